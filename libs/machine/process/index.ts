@@ -13,6 +13,7 @@ export * from "./programs/program.installer.js";
 export * from "./refusal.outcome.js";
 export * from "./running-commands.js";
 export * from "./secrets/file.secrets.js";
+export * from "./secrets/path-logins.rule.js";
 export * from "./secrets/secret-mask.js";
 export * from "./secrets/secret.finder.js";
 export * from "./secrets/secret.rule.js";

@@ -3,6 +3,7 @@ import type { Access } from "#shapes";
 import { INNER_TEMP } from "./confinement.js";
 import { type FileView, isWithin, realPath } from "./file-view.js";
 import { listeningPorts } from "./listening-ports.js";
+import { REMOVED_LOGIN } from "./mirrors/mirrors.js";
 import { INNER_HOME, INNER_WORKSPACE } from "./mounts.js";
 
 const NAMED = 3;
@@ -85,6 +86,11 @@ export function nameDenials(
     CANNOT_LISTEN.test(output)
       ? [
           "The sandbox refused to open a port; to allow it, set `listen: true` under `workspace`.",
+        ]
+      : []),
+    ...(output.includes(REMOVED_LOGIN)
+      ? [
+          "The sandbox took a login out of a mirror's address; to pass it, put the address in the tool's variable, such as PIP_INDEX_URL, and name that in `workspace.env`.",
         ]
       : []),
     ...(NO_NETWORK.test(output)

@@ -362,3 +362,22 @@ test("npm keeps the user's registry, and gets none of the logins", async () => {
   expect(result.stdoutTail).toContain("registry=https://npm.example.com/\n");
   expect(result.stdoutTail).not.toContain("private");
 });
+
+test("a login in the path of a mirror's address stays outside, until its variable is named", async () => {
+  const token = "kQzTbWxnRfLpGhVd";
+  const address = `https://packages.example.com/${token}/team/simple/`;
+  writeFiles(user, { ".config/uv/uv.toml": `index-url = "${address}"` });
+  delete process.env.XDG_CONFIG_HOME;
+  delete process.env.UV_CONFIG_FILE;
+  process.env.PIP_INDEX_URL = address;
+  const command = "cat ~/.config/uv/uv.toml; echo $PIP_INDEX_URL";
+  const { stdoutTail, said } = await run(command);
+  expect(stdoutTail.match(/https:\/\/packages[^"\n]*/g)).toEqual(
+    Array(2).fill(address.replace(token, "LOGIN_REMOVED_BY_HEDDLE")),
+  );
+  expect(said).toContain("`workspace.env`");
+  const named = await run(`test $PIP_INDEX_URL = ${address}`, {
+    env: ["PIP_INDEX_URL"],
+  });
+  expect(named.exitCode).toBe(0);
+});

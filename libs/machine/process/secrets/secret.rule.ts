@@ -1,4 +1,5 @@
 import { unescape } from "node:querystring";
+import { loginsInPath } from "./path-logins.rule.js";
 import { PUBLIC_NAME, SECRET_NAME, URL_PASSWORD } from "./secret-mask.js";
 
 /** A value that no result may hold. */
@@ -84,6 +85,7 @@ export function secretParts(value: string, presumed: boolean): string[] {
       ...(presumed && !isLocation ? [line] : []),
       ...passwords.flatMap((password) => [password, unescape(password)]),
       ...words.filter(looksGenerated),
+      ...loginsInPath(line),
     ];
   });
   return [...new Set(parts)].filter(

@@ -1,4 +1,5 @@
 import { isAbsolute, join } from "node:path";
+import { loginsInPath } from "#process";
 import { expandHome } from "../file-view.js";
 import {
   type ManagerSettings,
@@ -20,6 +21,9 @@ export interface Mirrors {
 }
 
 type Leaves = [key: string, value: unknown][];
+
+/** It keeps the address from leading elsewhere, and shows in the error of an install. */
+export const REMOVED_LOGIN = "LOGIN_REMOVED_BY_HEDDLE";
 
 const ADDRESS = /https?:\/\/[^\s,|"']+/g;
 
@@ -83,7 +87,7 @@ function read(manager: ManagerSettings): {
     }
     if (isTree(value)) {
       const kept = Object.entries(value)
-        .map(([name, one]) => [name, keep(one, key ? `${key}.${name}` : name)])
+        .map(([name, one]) => [shareable(name), keep(one, key ? `${key}.${name}` : name)])
         .filter(([, one]) => one !== undefined);
       return kept.length > 0 ? Object.fromEntries(kept) : undefined;
     }
@@ -114,11 +118,17 @@ function variablesLike(patterns: RegExp[]): Record<string, string> {
   );
 }
 
-/** An address can hold a login before its host, or in its query. */
+/** An address can hold a login before its host, in its path or in its query. */
 function shareable(value: string): string {
   return expandHome(value)
     .replace(/(:\/\/)[^/\s]*@/g, "$1")
-    .replace(/(:\/\/[^\s?]*)\?[^\s,|]*/g, "$1");
+    .replace(/(:\/\/[^\s?]*)\?[^\s,|]*/g, "$1")
+    .replace(ADDRESS, (address) =>
+      loginsInPath(address).reduce(
+        (rest, login) => rest.replaceAll(`/${login}`, `/${REMOVED_LOGIN}`),
+        address,
+      ),
+    );
 }
 
 function pathsIn([key, value]: Leaves[number]): string[] {
