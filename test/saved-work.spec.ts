@@ -145,6 +145,12 @@ describe("an update that only the lockfile records", () => {
       2,
     ],
     [
+      "where it moves no version",
+      { a: add("a"), b: `${add("b")}; sed -i 's/^m 1.0/&-patched/' lock` },
+      "a 3.0,b 3.0,m 1.0-patched,n 2.0",
+      2,
+    ],
+    [
       "far from an addition",
       { a: add("a"), b: update("n") },
       "a 3.0,m 1.0,n 9.0",

@@ -1,6 +1,7 @@
 import { type Bytes, toText } from "#process";
 import type { GitContext } from "./git.environment.js";
 import { git } from "./git.process.js";
+import { altersLock } from "./lockfile.rule.js";
 import {
   diffTrees,
   type Edit,
@@ -12,8 +13,10 @@ import {
 
 const LOCKFILE = /(lock|shrinkwrap)[^/]*$/i;
 const LOCKFILE_BYTES = 64 * 1024 * 1024;
-/** A checksum, a commit or a version. */
-const PIN = /[A-Za-z\d+/]{40,}|\d+(?:\.\d+)+/g;
+/** These follow from manifests alone, unless someone edits them. */
+const OF_MANIFESTS =
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry|Cargo)\.lock)$/;
+const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$/;
 
 export type PathTest = (path: string) => boolean;
 
@@ -31,25 +34,13 @@ export interface Versions {
   merged?: Entry;
 }
 
-function pinsOf(text: string): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const [pin] of text.matchAll(PIN))
-    counts.set(pin, (counts.get(pin) ?? 0) + 1);
-  return counts;
-}
-
-/** Whether a side has moved off something that the other side still pins. */
-function movesPin(before: string, side: string, other: string): boolean {
-  const [left, kept] = [pinsOf(side), pinsOf(other)];
-  return [...pinsOf(before)].some(
-    ([pin, count]) =>
-      (left.get(pin) ?? 0) < Math.min(count, kept.get(pin) ?? 0),
-  );
+export function isManifest(path: string): boolean {
+  return MANIFEST.test(path);
 }
 
 /**
  * Whether a side's change to a file is one that no command could make again from the rest of its
- * work: it changed generated files alone, or it moved a version in a lockfile.
+ * work: it changed generated files alone, a lockfile and no manifest, or what a lockfile already said.
  */
 async function isOwnWork(
   context: GitContext,
@@ -58,6 +49,8 @@ async function isOwnWork(
   { path, other }: { path: Bytes; other: Entry },
 ): Promise<boolean> {
   if (edits.every((edit) => isRegenerated(toText(edit.path)))) return true;
+  if (OF_MANIFESTS.test(path) && !edits.some((edit) => isManifest(edit.path)))
+    return edits.some((edit) => edit.path === path);
   const { before, after } = edits.find((edit) => edit.path === path) ?? {};
   if (!LOCKFILE.test(path) || !isFile(before) || !isFile(after)) return false;
   const ids = [before, after, other].map(objectOf);
@@ -65,7 +58,7 @@ async function isOwnWork(
   const [was, side, rest] = ids.map((id) => blobs.get(id));
   if (was === undefined || side === undefined || rest === undefined)
     return true;
-  return movesPin(was, side, rest);
+  return altersLock(was, side, rest);
 }
 
 /** The version that the file's command starts from. Undefined where each would lose one side's own work. */

@@ -12,6 +12,7 @@ export * from "./commit.sealer.js";
 export * from "./commit.writer.js";
 export * from "./delivery.js";
 export * from "./fast-forward.js";
+export { isManifest } from "./generated.files.js";
 export * from "./git.environment.js";
 export * from "./git.folder.js";
 export * from "./git.process.js";

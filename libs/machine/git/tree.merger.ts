@@ -1,6 +1,6 @@
 import { type Bytes, toText } from "#process";
 import { CommitWriter } from "./commit.writer.js";
-import { type PathTest, versionToRegenerate } from "./generated.files.js";
+import { isManifest, type PathTest, versionToRegenerate } from "./generated.files.js";
 import type { GitContext } from "./git.environment.js";
 import { git, splitNul } from "./git.process.js";
 import {
@@ -13,7 +13,6 @@ import {
   readBlobs,
 } from "./tree.js";
 
-const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$/;
 const MANIFEST_BYTES = 1024 * 1024;
 
 export interface TreeMerge {
@@ -26,10 +25,6 @@ export interface TreeMerge {
 
 /** The base's, our and their version of a path in conflict, as git numbers them from 1. */
 type Stages = (Entry | undefined)[];
-
-export function isManifest(path: string): boolean {
-  return MANIFEST.test(path);
-}
 
 async function mergeLines(
   context: GitContext,
