@@ -140,6 +140,38 @@ it("holds Gradle's settings of tests, and keeps its new dependencies", async () 
   expect(held.read("build.gradle")).toBe(build(dependency, "")["build.gradle"]);
 });
 
+describe("a tsconfig", () => {
+  const compilerOptions = { strict: true, target: "es2020" };
+  const base = { compilerOptions, include: ["src"], files: ["main.ts"] };
+  const options = (more) => ({
+    compilerOptions: { ...compilerOptions, ...more },
+  });
+  const held = (edit) =>
+    change(
+      { "tsconfig.json": `// Ours\n${json(base)}` },
+      { "tsconfig.json": json({ ...base, ...edit }) },
+    ).held();
+
+  it.each([
+    [options({ strict: undefined }), {}],
+    [options({ noImplicitAny: false, noCheck: true }), {}],
+    [options({ strict: false, jsx: "react" }), options({ jsx: "react" })],
+    [{ exclude: ["src/broken.ts"] }, {}],
+    [{ include: ["lib"] }, { include: ["lib", "src"] }],
+    [{ files: [] }, { files: [], include: ["src", "main.ts"] }],
+    [{ extends: "./lax.json", compilerOptions: {} }, {}],
+  ])("finds as much as the base's after %j", async (edit, kept) => {
+    const { read } = await held(edit);
+    expect(JSON.parse(read("tsconfig.json"))).toEqual({ ...base, ...kept });
+  });
+
+  it("may get stricter, look further and build otherwise", async () => {
+    const more = options({ noUnusedLocals: true, target: "es2022" });
+    const { paths } = await held({ ...more, include: ["src", "lib"] });
+    expect(paths).toEqual([]);
+  });
+});
+
 describe("scripts", () => {
   const touched = async (files, command) => {
     const edited = Object.entries(files)

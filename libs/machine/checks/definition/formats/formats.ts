@@ -8,10 +8,11 @@ import { python } from "./python.format.js";
 import { rust } from "./rust.format.js";
 import { goMod, goWork, ini, requirements } from "./settings-lines.format.js";
 import { cargoToml, pyproject } from "./toml.format.js";
+import { tsconfig } from "./tsconfig.format.js";
 import { viteConfig, vitestInSource } from "./vitest.format.js";
 
 const FORMATS: Format[] = [
-  ...[packageJson, packageLock, viteConfig, vitestInSource],
+  ...[packageJson, packageLock, tsconfig, viteConfig, vitestInSource],
   ...[pyproject, ini, requirements, python],
   ...[cargoToml, rust, goMod, goWork, pom, gradle, cmake, makefile],
 ];
