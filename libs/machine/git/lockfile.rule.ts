@@ -23,7 +23,11 @@ function factsOf(text: string): Map<string, number> {
   // A list's last member gets a comma when another follows.
   const lines = text.split("\n").map((line) => line.replace(/,?\r?$/, ""));
   const counts = new Map<string, number>();
-  for (const fact of [...(text.match(PIN) ?? []), ...lines, ...entriesOf(lines)])
+  for (const fact of [
+    ...(text.match(PIN) ?? []),
+    ...lines,
+    ...entriesOf(lines),
+  ])
     counts.set(fact, (counts.get(fact) ?? 0) + 1);
   return counts;
 }

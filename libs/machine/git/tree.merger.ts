@@ -1,6 +1,10 @@
 import { type Bytes, toText } from "#process";
 import { CommitWriter } from "./commit.writer.js";
-import { isManifest, type PathTest, versionToRegenerate } from "./generated.files.js";
+import {
+  isManifest,
+  type PathTest,
+  versionToRegenerate,
+} from "./generated.files.js";
 import type { GitContext } from "./git.environment.js";
 import { git, splitNul } from "./git.process.js";
 import {

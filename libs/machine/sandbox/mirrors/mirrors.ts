@@ -87,7 +87,10 @@ function read(manager: ManagerSettings): {
     }
     if (isTree(value)) {
       const kept = Object.entries(value)
-        .map(([name, one]) => [shareable(name), keep(one, key ? `${key}.${name}` : name)])
+        .map(([name, one]) => [
+          shareable(name),
+          keep(one, key ? `${key}.${name}` : name),
+        ])
         .filter(([, one]) => one !== undefined);
       return kept.length > 0 ? Object.fromEntries(kept) : undefined;
     }

@@ -44,8 +44,11 @@ function holdFiles(keys: KeyGraft): void {
   keys.keepMembers("include");
   // Unlike `files`, `include` may name a file that the run has deleted.
   const listed = [...listAt(code, "files"), ...listAt(code, "include")];
-  const dropped = listAt(standard, "files").filter((one) => !listed.includes(one));
-  if (dropped.length > 0) keys.set(["include"], [...listAt(code, "include"), ...dropped]);
+  const dropped = listAt(standard, "files").filter(
+    (one) => !listed.includes(one),
+  );
+  if (dropped.length > 0)
+    keys.set(["include"], [...listAt(code, "include"), ...dropped]);
 }
 
 /** What the compiler finds and where it looks is held. How it builds is the run's to change. */
