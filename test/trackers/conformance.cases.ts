@@ -145,6 +145,17 @@ export function conformance(
       await syncUntil(async () => (await dependencies()).length === 0);
     });
 
+    test("gives every blocker, through more than one page", async () => {
+      const number = await open("Much blocked");
+      const blockers = [];
+      for (const title of "abcd") blockers.push(await open(title));
+      for (const by of blockers) await subject.block(number, by, true);
+      const found = await tracker.blockersOf(number);
+      expect(new Set(found.map((one) => one.number))).toEqual(
+        new Set(blockers),
+      );
+    });
+
     test("an issue is fetched by its key, and told once that its run has started and waits", async () => {
       const number = await open("Run me");
       const fetch = (key: string) =>

@@ -1,6 +1,7 @@
 import { openTracker } from "#forges";
 import { removeTempFolders } from "../support/repository.js";
 import { startTestServer, type TestServer } from "../support/server.js";
+import { SyncedProject } from "../support/sync.js";
 import { githubTracker } from "../support/trackers/github.subject.js";
 import { gitlabTracker } from "../support/trackers/gitlab.subject.js";
 import {
@@ -22,6 +23,37 @@ conformance("GitHub", githubTracker, () => server);
 conformance("GitLab", gitlabTracker, () => server);
 conformance("Linear", linearTracker, () => server);
 
+test("on GitLab, what is confidential is left out, and a link counts though the issue seems unchanged", async () => {
+  const { input, store, block, close } = await gitlabTracker();
+  const updatedAt = new Date(Date.now() - 30_000).toISOString();
+  for (const title of ["Blocked", "First"])
+    Object.assign(store.add({ title }), { updatedAt });
+  store.add({ title: "A hole", confidential: true });
+  const project = await SyncedProject.with(server, input, {}, {});
+  await project.cycle();
+  await project.cycle();
+  block(1, 2, true);
+  await project.cycle();
+  const tasks = await project.tasks();
+  const [blocked, first] = ["Blocked", "First"].map((title) =>
+    tasks.find((one) => one.title === title),
+  );
+  expect(tasks).toHaveLength(2);
+  expect((await project.task(blocked.id)).dependsOn).toEqual([first.id]);
+
+  const note = { id: "1", at: "", body: "For staff", internal: true };
+  store.issues[0].comments.push(note);
+  const tracker = await openTracker(
+    { kind: "gitlab", ...input.gitlab },
+    { access: "write" },
+  );
+  await tracker.comment(1, "/\rclose");
+  expect((await tracker.comments(1, 1)).comments).toMatchObject([
+    { body: "\u2060/\rclose" },
+  ]);
+  close();
+});
+
 test("Linear's errors are told by their codes, whatever the status", async () => {
   const { input, front, close } = await linearTracker();
   const { apiUrl, tokenEnv } = input.linear;
@@ -34,6 +66,30 @@ test("Linear's errors are told by their codes, whatever the status", async () =>
     code: "linear_rate_limited",
     outcome: "transient",
   });
+  const now = Date.parse("2026-01-01T00:00:00Z");
+  const headers = {
+    date: new Date(now).toUTCString(),
+    "x-ratelimit-requests-remaining": "7",
+    "x-ratelimit-requests-reset": String(now + 900_000),
+    "x-ratelimit-complexity-remaining": "0",
+    "x-ratelimit-complexity-reset": String(now + 300_000),
+  };
+  front.intercept(/./, () => ({ ...linearError("RATELIMITED"), headers }));
+  await expect(tracker.get(1)).rejects.toMatchObject({ retryAfterMs: 301_000 });
+  for (const [type, status, code] of [
+    ["lock timeout", 400, "linear_unavailable"],
+    ["usage limit exceeded", 200, "linear_forbidden"],
+  ] as const) {
+    const extensions = { type, userPresentableMessage: "The reason" };
+    front.intercept(/./, () => ({
+      status,
+      body: { errors: [{ message: "Error", extensions }] },
+    }));
+    await expect(tracker.get(1)).rejects.toMatchObject({
+      code,
+      message: expect.stringContaining("The reason"),
+    });
+  }
   front.intercept(/./, () => ({ ...linearError("INTERNAL"), status: 200 }), 2);
   await expect(tracker.get(1)).rejects.toMatchObject({ outcome: "transient" });
   await expect(tracker.comment(1, "Hi")).rejects.toMatchObject({

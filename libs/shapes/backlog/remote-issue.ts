@@ -15,6 +15,8 @@ export interface RemoteIssue {
   updatedAt?: string;
   labels: string[];
   commentCount?: number;
+  /** Hidden from some who can read the repository and its pull requests. */
+  isConfidential?: boolean;
   /** Changes whenever its blockers do. Undefined where it is known to have none. */
   blockersStamp?: string;
 }

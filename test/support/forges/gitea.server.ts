@@ -32,6 +32,9 @@ SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
+[api]
+; Less than Heddle asks for, so that short lists have pages.
+MAX_RESPONSE_ITEMS = 2
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [webhook]

@@ -32,9 +32,12 @@ interface MergeRequest {
 
 const ok = (body: unknown, status = 200): Reply => ({ status, body });
 
+/** An empty entry is one that the token may not read, which GitLab takes out of a page that it has cut. */
 export function paged(all: unknown[], { query }: ForgeRequest): Reply {
   const page = Number(query.page ?? 1);
-  const body = all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  const body = all
+    .slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
+    .filter(Boolean);
   const next = page * PAGE_SIZE < all.length ? String(page + 1) : "";
   return { status: 200, body, headers: { "x-next-page": next } };
 }
@@ -205,7 +208,7 @@ export class GitLabDouble {
       case "GET /reviewers":
         return ok([...found.reviewers.values()]);
       case "GET /discussions":
-        return paged(found.discussions, request);
+        return paged([null, null, ...found.discussions], request);
       case "GET /versions":
         return ok(found.versions.toReversed());
       case "PUT /merge":

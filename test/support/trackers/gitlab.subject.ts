@@ -20,6 +20,7 @@ const shown = (issue: StoredIssue) => ({
   ...{ iid: issue.number, project_id: 7, author, labels: issue.labels },
   ...{ title: issue.title, description: issue.body || null },
   ...{ created_at: issue.createdAt, updated_at: issue.updatedAt },
+  confidential: issue.confidential,
   state: issue.closed ? "closed" : "opened",
   web_url: `https://gitlab.example/${PROJECT}/-/issues/${issue.number}`,
 });
@@ -79,7 +80,9 @@ function answer(store: IssueStore, request: ForgeRequest): Reply {
   return ok(note);
 }
 
-export async function gitlabTracker(): Promise<TrackerSubject> {
+export async function gitlabTracker(): Promise<
+  TrackerSubject & { store: IssueStore }
+> {
   const store = new IssueStore();
   const front = await startFront((request) => answer(store, request));
   process.env.TEST_GITLAB_TOKEN = GITLAB_TOKEN;
@@ -88,5 +91,13 @@ export async function gitlabTracker(): Promise<TrackerSubject> {
     repository: PROJECT,
     tokenEnv: "TEST_GITLAB_TOKEN",
   };
-  return { input: { gitlab }, front, block: store.block, close: front.close };
+  // Within a minute of an edit, a link leaves `updated_at` as it is.
+  const block: TrackerSubject["block"] = (number, by, isBlocked) => {
+    const issue = store.issues[number - 1];
+    const { updatedAt } = issue;
+    store.block(number, by, isBlocked);
+    if (Date.now() - Date.parse(updatedAt) < 60_000)
+      issue.updatedAt = updatedAt;
+  };
+  return { input: { gitlab }, front, block, store, close: front.close };
 }

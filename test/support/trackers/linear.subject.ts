@@ -73,8 +73,15 @@ function answer(store: IssueStore, { body, headers }: ForgeRequest): Reply {
     workflowStates: () => ({
       workflowStates: connection([{ id: filter.type.eq, position: 1 }]),
     }),
-    issueLabels: () => ({
-      issueLabels: connection([{ id: filter.name.eqIgnoreCase }]),
+    Labels: () => ({
+      issueLabels: connection(
+        [
+          ...["ops", "web"].map((id) => ({ id, team: { id } })),
+          { id: "group", isGroup: true },
+          { id: filter.name.eqIgnoreCase },
+        ],
+        after,
+      ),
     }),
     Issues: () => ({
       issues: connection(

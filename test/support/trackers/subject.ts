@@ -19,6 +19,7 @@ export interface StoredIssue {
   body: string;
   closed: boolean;
   labels: string[];
+  confidential?: boolean;
   blockers: Set<StoredIssue>;
   comments: { id: string; body: string; at: string }[];
   createdAt: string;

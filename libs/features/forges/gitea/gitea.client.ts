@@ -7,7 +7,7 @@ import { personalToken } from "../http/token.js";
 
 export type GiteaSettings = Extract<ForgeSettings, { kind: "gitea" }>;
 
-/** A server's default for the largest page. One that allows less says so by its total. */
+/** A server's default for the largest page. One that allows less gives less, and says nothing. */
 const PAGE_SIZE = 50;
 
 const GITEA: Dialect = {
@@ -62,8 +62,10 @@ export class GiteaClient {
       const { data, headers } = await call({ page, limit: PAGE_SIZE });
       const entries = entriesOf(data) ?? [];
       count += entries.length;
-      const total = Number(headers.get("x-total-count"));
-      return { entries, hasMore: entries.length >= PAGE_SIZE || count < total };
+      // Some lists tell no total, so only an empty page ends them.
+      const total = Number(headers.get("x-total-count") ?? Infinity);
+      const mayGoOn = entries.length >= PAGE_SIZE || count < total;
+      return { entries, hasMore: entries.length > 0 && mayGoOn };
     });
   }
 }

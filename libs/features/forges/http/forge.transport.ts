@@ -155,12 +155,17 @@ function jsonIn(text: string): unknown {
   }
 }
 
-/** GitLab's `message` can be a list or a map, and some of its refusals have only an `error`. */
+/** GitLab's `message` can be a list or a map, and some of its refusals have only an `error`. Linear explains in an extension. */
 function saidIn(text: string): string {
   const body = jsonIn(text);
   return ["message", "errors", "error_description", "error"]
     .flatMap((key) => field(body, key) ?? [])
-    .map((one: unknown) => field(one, "message") ?? one)
+    .map(
+      (one: unknown) =>
+        field(field(one, "extensions"), "userPresentableMessage") ??
+        field(one, "message") ??
+        one,
+    )
     .map((one) => (typeof one === "string" ? one : JSON.stringify(one)))
     .join(": ");
 }

@@ -48,6 +48,14 @@ function faultOf({ forge, status }: Refusal): [ForgeFault, advice: string] {
   }
 }
 
+/** Each limit's headers, and the milliseconds in a unit of its reset. The last three are Linear's. */
+const LIMITS = Object.entries({
+  "x-ratelimit": 1000,
+  "x-ratelimit-requests": 1,
+  "x-ratelimit-endpoint-requests": 1,
+  "x-ratelimit-complexity": 1,
+});
+
 /** The time that a rate limit asks for, or undefined if this is no rate limit. */
 function waitOf({ status, headers, said }: Refusal): number | undefined {
   if (status !== 403 && status !== 429) return undefined;
@@ -57,11 +65,13 @@ function waitOf({ status, headers, said }: Refusal): number | undefined {
       : MINUTE_MS;
   const retryAfter = headers.get("retry-after");
   if (retryAfter !== null) return bounded(Number(retryAfter) * 1000);
-  if (headers.get("x-ratelimit-remaining") === "0") {
+  const resets = LIMITS.filter(
+    ([name]) => headers.get(`${name}-remaining`) === "0",
+  ).map(([name, unit]) => Number(headers.get(`${name}-reset`) ?? NaN) * unit);
+  if (resets.length > 0) {
     // By the forge's clock, as ours may differ.
     const now = Date.parse(headers.get("date") ?? "") || Date.now();
-    const reset = Number(headers.get("x-ratelimit-reset") ?? NaN) * 1000;
-    return bounded(reset - now + 1000);
+    return bounded(Math.max(...resets) - now + 1000);
   }
   return status === 429 || /rate limit|abuse/i.test(said)
     ? MINUTE_MS

@@ -27,6 +27,7 @@ interface GitLabIssue {
   author?: { username: string } | null;
   labels?: (string | { name: string })[];
   user_notes_count?: number;
+  confidential?: boolean;
 }
 
 function issueOf(issue: GitLabIssue): RemoteIssue {
@@ -40,16 +41,19 @@ function issueOf(issue: GitLabIssue): RemoteIssue {
     updatedAt: issue.updated_at,
     labels: labels.map((one) => (typeof one === "string" ? one : one.name)),
     commentCount: issue.user_notes_count,
+    isConfidential: issue.confidential,
     blockersStamp: issue.updated_at,
   };
 }
 
-/** GitLab would carry out a line such as `/close`, as the token's user. */
+/** GitLab would carry out a line such as `/close`, as the token's user. It drops each `\r` first. */
 function withoutQuickActions(text: string): string {
-  return text.replace(/^(?=\/\w+(\s|$))/gm, "\u2060");
+  return text.replace(/^(?=\/\r*\w+(\s|$))/gm, "\u2060");
 }
 
 export class GitLabTracker implements Tracker {
+  /** A link updates an issue only through its note, and notes do that at most once a minute. */
+  readonly stampLagMs = 60_000;
   private readonly api: GitLabClient["api"];
   private readonly projectId: string;
 
@@ -152,7 +156,7 @@ export class GitLabTracker implements Tracker {
     );
     return {
       comments: data
-        .filter(({ system }) => !system)
+        .filter(({ system, internal }) => !system && !internal)
         .map(({ id, author, body }) => ({
           author: author.username,
           body,

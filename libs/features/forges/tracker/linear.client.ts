@@ -6,13 +6,19 @@ import { personalToken } from "../http/token.js";
 export type LinearTeamSettings = Extract<TrackerSettings, { kind: "linear" }>;
 
 interface Failure {
-  extensions?: { code?: string; userError?: boolean };
+  extensions?: { code?: string; type?: string; userError?: boolean };
 }
 
+/** Its manual names an error by `code`, and its SDK by `type`, which is the same in lower case. */
 const STATUSES: Record<string, number> = {
   RATELIMITED: 429,
   AUTHENTICATION_ERROR: 401,
   FORBIDDEN: 403,
+  FEATURE_NOT_ACCESSIBLE: 403,
+  USAGE_LIMIT_EXCEEDED: 403,
+  INVALID_INPUT: 400,
+  INTERNAL_ERROR: 500,
+  LOCK_TIMEOUT: 503,
 };
 
 const LINEAR: Dialect = {
@@ -26,8 +32,14 @@ const LINEAR: Dialect = {
   statusOf(status, body) {
     const errors: unknown = Reflect.get(Object(body), "errors");
     if (!Array.isArray(errors) || errors.length === 0) return status;
-    const { code = "", userError } = (errors[0] as Failure).extensions ?? {};
-    return STATUSES[code] ?? (status !== 200 ? status : userError ? 400 : 500);
+    const {
+      code = "",
+      type = "",
+      userError,
+    } = (errors[0] as Failure).extensions ?? {};
+    const named =
+      STATUSES[code] ?? STATUSES[type.toUpperCase().replaceAll(" ", "_")];
+    return named ?? (status !== 200 ? status : userError ? 400 : 500);
   },
 };
 

@@ -48,6 +48,9 @@ export const RELATIONS = `query Relations($id: String!, $after: String) { issue(
 export const COMMENTS = `query Comments($id: String!, $after: String) { issue(id: $id) {
   comments(first: 100, after: $after) { nodes { id body url createdAt user { displayName } } ${PAGE} } } }`;
 
+export const LABELS = `query Labels($filter: IssueLabelFilter!, $after: String) {
+  issueLabels(filter: $filter, after: $after) { nodes { id isGroup team { id } } ${PAGE} } }`;
+
 export const CREATE = `mutation Create($input: IssueCreateInput!) {
   issueCreate(input: $input) { issue { ${ISSUE} } } }`;
 

@@ -20,6 +20,7 @@ import {
   CREATE,
   issueOf,
   ISSUES,
+  LABELS,
   type LinearComment,
   type LinearIssue,
   RELATIONS,
@@ -224,12 +225,19 @@ export class LinearTracker implements Tracker {
     return present(first, `a ${type.eq} state`).id;
   }
 
-  /** A label is the team's or the workspace's. */
+  /** A label is the team's or the workspace's. A group of labels cannot be put on an issue. */
   private async idsOf(label: string, teamId: string): Promise<string[]> {
     const filter = { name: { eqIgnoreCase: label } };
-    const { nodes } = await this.client.sdk.issueLabels({ filter });
-    return nodes
-      .filter((one) => (one.teamId ?? teamId) === teamId)
+    type Label = { id: string; isGroup: boolean; team: { id: string } | null };
+    type Answer = { issueLabels: Connection<Label> };
+    const all = await allOf(
+      async (after) =>
+        (await this.client.ask<Answer>(LABELS, { filter, after })).issueLabels,
+    );
+    return all
+      .filter(
+        ({ isGroup, team }) => !isGroup && (team?.id ?? teamId) === teamId,
+      )
       .map(({ id }) => id)
       .slice(0, 1);
   }

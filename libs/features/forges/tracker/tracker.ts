@@ -54,6 +54,8 @@ export const SEARCH_RESULTS = 20;
 /** The issues of one repository or team. Each call is sent once, and fails with a `HeddleError`. */
 export interface Tracker {
   readonly settings: TrackerSettings;
+  /** For this long after an edit, a change of blockers leaves the issue's stamp as it is. */
+  readonly stampLagMs?: number;
   /** An id that a rename keeps, where the server tells it. Refuses where issues are off or hidden. */
   identify(): Promise<number | string | undefined>;
   /** The author of what it writes. Undefined where only a marker can tell its issues. */

@@ -31,7 +31,8 @@ export class Blockers {
     const record = (await this.records.of([{ id: taskId }]))(taskId);
     if (!hasNewBlockers(issue, record)) return;
     const { blockersStamp, updatedAt } = issue;
-    const isSettled = Date.now() - Date.parse(updatedAt ?? "") > SETTLING_MS;
+    const ageMs = Date.now() - Date.parse(updatedAt ?? "");
+    const isSettled = ageMs > SETTLING_MS + (tracker.stampLagMs ?? 0);
     const stamp = blockersStamp && (isSettled ? blockersStamp : "");
     const blockers = blockersStamp
       ? await tracker.blockersOf(issue.number)

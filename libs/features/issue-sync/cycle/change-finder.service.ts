@@ -71,7 +71,9 @@ export class ChangeFinder {
     const behind = await this.behind(context, listing, linked);
     const arrivals = await this.linker.arrivals(
       context,
-      listing.issues.filter(({ number }) => !taken.has(number)),
+      listing.issues.filter(
+        (one) => !taken.has(one.number) && !one.isConfidential,
+      ),
       lock.options.label,
     );
     if (

@@ -1,4 +1,5 @@
 import { Injectable } from "@nestjs/common";
+import { isDeepStrictEqual } from "node:util";
 import { Tasks } from "#backlog";
 import {
   type IssueLink,
@@ -32,14 +33,22 @@ export class Reconciler {
     record: SyncRecord,
     link: IssueLink,
   ): Promise<void> {
-    const issue = await context.tracker.get(link.number);
-    if (typeof issue === "string") {
-      const state = issue === "pull" ? "deleted" : issue;
-      return this.detach(context, record, { ...link, state });
-    }
-    const merge = await this.pull(context, record.taskId, issue);
-    if (merge && Object.keys(merge.push).length > 0) {
-      await this.push(context, record.taskId, issue, merge);
+    let last: { issue: RemoteIssue; merge: Merge } | undefined;
+    // No tracker takes a conditional write, so nothing but a read comes just before one.
+    for (;;) {
+      const issue = await context.tracker.get(link.number);
+      if (typeof issue === "string") {
+        const state = issue === "pull" ? "deleted" : issue;
+        return this.detach(context, record, { ...link, state });
+      }
+      if (
+        last &&
+        isDeepStrictEqual(contentOfIssue(last.issue), contentOfIssue(issue))
+      )
+        return this.push(context, record.taskId, issue, last.merge);
+      const merge = await this.pull(context, record.taskId, issue);
+      if (!merge || Object.keys(merge.push).length === 0) return;
+      last = { issue, merge };
     }
   }
 
