@@ -67,6 +67,27 @@ describe("a task and its issue", () => {
     await expectIdle();
   });
 
+  test("an edit that is made while Heddle merges is kept too", async () => {
+    const { id } = await linkedTask({ title: "Old", body: "Old" });
+    await project.edit(id, { title: "Ours" });
+    github.intercept(/^GET .*\/issues\/1$/, async (_, pass) => {
+      const read = await pass();
+      await github.api("PATCH", "/issues/1", { title: "Late", body: "Late" });
+      return read;
+    });
+    await project.cycle();
+    expect(await github.issues()).toMatchObject([
+      { title: "Ours", body: "Late" },
+    ]);
+    const history = await server.admin.get<TaskHistoryPage>(
+      `${project.path}/backlog/tasks/${id}/history`,
+    );
+    expect(history.body.items.at(-1)?.event).toMatchObject({
+      lost: { title: "Late" },
+    });
+    await expectIdle();
+  });
+
   test("another line ending, a null body, and text that GitHub cannot hold are no change", async () => {
     await project.add("Lines", { export: true, description: "a\nb\n" });
     await project.add("Empty");

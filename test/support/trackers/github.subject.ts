@@ -40,7 +40,8 @@ export async function githubTracker(): Promise<TrackerSubject> {
     front: github,
     block(number, by, isBlocked) {
       addDependencies();
-      blockers.set(number, isBlocked ? [by] : []);
+      const others = blocked(number).filter((one) => one !== by);
+      blockers.set(number, isBlocked ? [...others, by] : others);
     },
     close: () => github.close(),
   };
