@@ -39,3 +39,33 @@ it("runs setup once for a run's items and checks, and shows who waits for it", a
   expect(repository.read((await run.settled()).branch, "b")).toBe("1");
   expect(readFileSync(join(outside, "runs"), "utf8")).toBe("ran\n");
 });
+
+it("compiles once for the first agents, and gives a new base's agents the last one's caches", async () => {
+  const repository = createRepository({ "go.mod": "", version: "one" });
+  const cache = "~/.cache/go-build";
+  const project = await server.project({
+    repository: repository.directory,
+    settings: {
+      ...SHELL_SETTINGS,
+      isolation: "sandbox",
+      // It leaves nothing on the second base.
+      check: `test -e a || { grep one version && sleep 1 && mkdir -p ${cache} && cp version ${cache}; }`,
+    },
+  });
+  const seenByAgents = async () => {
+    const items = ["a", "b"].map((id) => ({
+      id,
+      task: `cp ${cache}/version ${id}`,
+    }));
+    const run = await TestRun.create(server.admin, project, {
+      dispatch: "continuous",
+      confirm: true,
+      plan: { goal: "Test", items },
+    });
+    const { branch } = await run.settled();
+    return items.map(({ id }) => repository.read(branch, id));
+  };
+  expect(await seenByAgents()).toEqual(["one", "one"]);
+  repository.commit({ version: "two" });
+  expect(await seenByAgents()).toEqual(["one", "one"]);
+});

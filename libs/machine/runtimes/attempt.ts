@@ -92,6 +92,7 @@ export interface AttemptSource {
   /** Asked just before the agent starts, since preparing a workspace can take minutes. */
   isCurrent?: () => Promise<boolean>;
   onSetupWait?: (isWaiting: boolean) => void;
+  baseCheck?: () => Promise<void> | undefined;
 }
 
 /** Takes text that holds no secret. It never blocks, and it bounds what it keeps. */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { DiskShare } from "#cache";
 import { type OutputLog, secretsOfVariables, serverVariables } from "#process";
 import {
@@ -17,6 +18,9 @@ import {
 } from "#shapes";
 import type { RunRepository, Workspace } from "./repository/repository.js";
 import { type Warming, WorkspacePreparer } from "./setup/workspace.preparer.js";
+
+/** Past this, the time may be going on tests, which leave nothing for an agent. */
+const FIRST_BUILD_MS = 3 * 60_000;
 
 /** What `setup` and checks run under. */
 export interface CommandContext {
@@ -38,6 +42,8 @@ export interface WorkspaceRequest extends CommandContext {
   agent?: { isSandboxed: boolean; needsCleanSetup?: boolean };
   /** Told when it starts and stops waiting for a `setup` that runs elsewhere. */
   onSetupWait?: (isWaiting: boolean) => void;
+  /** The check of the base, while it runs on this machine. */
+  baseCheck?: () => Promise<void> | undefined;
 }
 
 /** Only `checkout` says that the project's own commands may run with no sandbox. */
@@ -162,7 +168,21 @@ function preparerOf(
       if (isWaiting) log.write("Waiting for setup, which runs once for all\n");
       request.onSetupWait?.(isWaiting);
     },
+    awaitBaseCheck: () => awaitBaseCheck(request),
   });
+}
+
+async function awaitBaseCheck(request: WorkspaceRequest): Promise<void> {
+  const check = request.baseCheck?.();
+  if (!check) return;
+  request.log.write("Waiting for the base's check, which compiles for all\n");
+  request.onSetupWait?.(true);
+  const done = new AbortController();
+  const signal = AbortSignal.any([request.signal, done.signal]);
+  const patience = sleep(FIRST_BUILD_MS, undefined, { signal });
+  await Promise.race([check, patience]).catch(() => {});
+  done.abort();
+  request.onSetupWait?.(false);
 }
 
 function setupFailure(

@@ -15,6 +15,7 @@ import { Prerequisites } from "./prerequisites.service.js";
 import { Regenerations } from "./regenerations.service.js";
 import { RunRepositories } from "./run-repositories.service.js";
 import { RuntimeCheck } from "./runtime-check.service.js";
+import { BaseCheckHandler } from "../proof/base-check.handler.js";
 import { SetupWaits } from "./setup-waits.service.js";
 import { SubmittedChecker } from "./submitted.checker.js";
 import type { Work } from "./work.js";
@@ -34,6 +35,7 @@ export class ItemRunner {
     private readonly plugins: Plugins,
     private readonly submitted: SubmittedChecker,
     private readonly setupWaits: SetupWaits,
+    private readonly baseChecks: BaseCheckHandler,
     private readonly choices: ChoiceRunner,
   ) {}
 
@@ -95,6 +97,7 @@ export class ItemRunner {
       onSave: work.onSave,
       isCurrent: () => this.isCurrent(work, attempt),
       onSetupWait: (isWaiting) => this.setupWaits.note(open.id, isWaiting),
+      baseCheck: () => this.baseChecks.underWayFor(run.id),
     };
     return this.plugins.launch(work, { ...attempt, source });
   }

@@ -3,7 +3,8 @@ import type { Problem } from "#shapes";
 
 const WAITING: Problem = {
   code: "waiting_for_setup",
-  message: "It waits for setup, which runs once for all that need it.",
+  message:
+    "It waits for setup or a first build, which runs once for all that need it.",
 };
 
 /** The items on this instance that wait for another's `setup`. A wait ends with the process, so none is stored. */

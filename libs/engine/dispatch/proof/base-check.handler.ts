@@ -19,6 +19,7 @@ const COMPILING_RUNNERS = ["cargo", "go", "maven"];
 @Injectable()
 export class BaseCheckHandler implements RunObserver {
   private readonly logger = new Logger("BaseCheck");
+  private readonly underWay = new Map<string, Promise<void>>();
 
   constructor(
     private readonly database: Database,
@@ -34,12 +35,19 @@ export class BaseCheckHandler implements RunObserver {
     listeners.add((tx, { facts: { baseCheckId, lifecycle } }) => {
       if (baseCheckId && lifecycle !== "open") outbox.withdraw(tx, baseCheckId);
     });
-    handlers.register(CHECK_BASE, (delivery) =>
-      // A message that fails is parked, which would block a run that can do without it.
-      this.check(delivery).catch((error: unknown) =>
-        this.logger.warn(messageOf(error)),
-      ),
-    );
+    handlers.register(CHECK_BASE, (delivery) => {
+      const { runId } = delivery.payload;
+      const check = this.check(delivery)
+        // A message that fails is parked, which would block a run that can do without it.
+        .catch((error: unknown) => this.logger.warn(messageOf(error)))
+        .finally(() => this.underWay.delete(runId));
+      this.underWay.set(runId, check);
+      return check;
+    });
+  }
+
+  underWayFor(runId: string): Promise<void> | undefined {
+    return this.underWay.get(runId);
   }
 
   advanced({ tx, run, runId, started }: Execution): void {

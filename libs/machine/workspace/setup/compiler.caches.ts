@@ -25,6 +25,11 @@ export interface CompilerCaches {
   home: string[];
 }
 
+/** Whether the project is one of a compiler whose caches are kept. */
+export function isCompiled(tree: WorkTree): boolean {
+  return ["Cargo.toml", "go.mod", "pom.xml"].some((name) => tree.stat(name));
+}
+
 export async function findCompilerCaches(
   tree: WorkTree,
   home: string | undefined,

@@ -19,6 +19,8 @@ export interface LayerFacts extends Recipe {
   small: Bytes[];
   /** Files that the workspace already has, and that `setup` changed or removed. */
   replaced: Bytes[];
+  /** The same for compilers' caches that differ only in their base. */
+  lineage?: string;
   /** The one workspace that it fits, because its files hold that path. */
   place?: string;
   /** Set where it fits no other commit, because `setup` moved the branch. */

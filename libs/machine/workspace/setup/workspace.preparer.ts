@@ -12,7 +12,11 @@ import {
   type Site,
 } from "#sandbox";
 import { type Command, HeddleError, imageOf, type Settings } from "#shapes";
-import { findCompilerCaches, moveCompilerCaches } from "./compiler.caches.js";
+import {
+  findCompilerCaches,
+  isCompiled,
+  moveCompilerCaches,
+} from "./compiler.caches.js";
 import { copyDownloads } from "./downloads.js";
 import type { LayerFacts } from "./layer.js";
 import { keyOf, type Recipe, recipeOf } from "./recipe.js";
@@ -34,6 +38,8 @@ export interface PreparationOrder {
   /** Prepares the run's base in another workspace. */
   prepareBase(): Promise<unknown>;
   onWait: (isWaiting: boolean) => void;
+  /** Waits for a check of the base that is under way on this machine. */
+  awaitBaseCheck(): Promise<void>;
 }
 
 /** `reused` says that `setup` did not have to run here. */
@@ -58,8 +64,8 @@ export class WorkspacePreparer implements Warming {
   /** The private one. Outside the sandbox, commands have the user's own. */
   private readonly home: string | undefined;
   private recipe: Recipe = { family: "", exact: "" };
-  /** Names compilers' caches for what lies under them. Missing where no others have the same. */
-  private compiledKey: string | undefined;
+  /** Names compilers' caches, of this base and of any. Missing where no other workspace could use them. */
+  private compiled: { key: string; lineage: string } | undefined;
 
   constructor(
     private readonly layers: WorkspaceLayers,
@@ -90,33 +96,53 @@ export class WorkspacePreparer implements Warming {
       const prepared: Prepared = setup
         ? await this.setUp(setup)
         : { status: "ready" };
-      if (prepared.status === "failed" || !this.compiledKey) return prepared;
-      const compiled = this.keep(this.bases.hold(this.compiledKey));
-      this.isCold = !compiled && site.mounts !== undefined;
-      if (compiled && (await layers.fits(compiled.facts))) {
-        if (this.home) privateHome(this.home);
-        await this.lay(compiled);
-      }
-      return prepared;
+      if (prepared.status === "failed") return prepared;
+      await this.warm();
+      return order.signal.aborted ? { status: "stopped" } : prepared;
     });
   }
 
   async keepCompilerCaches(): Promise<void> {
-    const { compiledKey: key, layers, order } = this;
-    if (!key || !order.isBase || this.keep(this.bases.hold(key))) return;
+    const { compiled, layers, order } = this;
+    if (!compiled || !order.isBase) return;
+    const { key, lineage } = compiled;
+    if (this.keep(this.bases.hold(key))) return;
     const caches = await findCompilerCaches(layers.tree, this.home);
-    if (caches.work.length + caches.home.length === 0) return;
+    // An empty state tells later agents that there is nothing to wait for.
+    const isEmpty = caches.work.length + caches.home.length === 0;
+    if (isEmpty && !isCompiled(layers.tree)) return;
     const from = { work: order.site.directory, home: homeOf(order.site) };
     this.keep(
       await this.bases.publish(key, async (draft) => {
         await moveCompilerCaches(caches, from, draft);
-        return { ...this.factsOf("compiled"), large: caches.work };
+        return { ...this.factsOf("compiled"), lineage, large: caches.work };
       }),
     );
   }
 
   release(): void {
     for (const layer of this.held.splice(0)) layer.release();
+  }
+
+  /** Lays compilers' caches. With none yet, an agent waits for them, as each would compile everything. */
+  private async warm(): Promise<void> {
+    const { layers, order, home } = this;
+    if (!this.compiled) return;
+    const { key, lineage } = this.compiled;
+    const isOfLineage = (facts: LayerFacts): boolean =>
+      facts.lineage === lineage;
+    let layer =
+      this.bases.hold(key) ??
+      (order.fromNearest ? this.bases.holdLatest(isOfLineage) : undefined);
+    this.isCold = !layer && order.site.mounts !== undefined;
+    if (this.isCold && order.fromNearest && isCompiled(layers.tree)) {
+      await order.awaitBaseCheck();
+      layer = this.bases.hold(key);
+    }
+    this.keep(layer);
+    if (!layer || !(await layers.fits(layer.facts))) return;
+    if (home) privateHome(home);
+    await this.lay(layer);
   }
 
   private async setUp(setup: Command): Promise<Prepared> {
@@ -263,14 +289,9 @@ export class WorkspacePreparer implements Warming {
     const { site, settings } = this.order;
     if (settings.reuseSetup === false) return;
     const place = site.mounts ? "" : site.directory;
-    const { commit } = this.layers.run.base;
-    this.compiledKey = keyOf(
-      this.recipe.exact,
-      under,
-      commit,
-      place,
-      settings.check,
-    );
+    const lineage = keyOf(this.recipe.exact, under, place, settings.check);
+    const key = keyOf(lineage, this.layers.run.base.commit);
+    this.compiled = { key, lineage };
   }
 
   private factsOf(kind: LayerFacts["kind"]): LayerFacts {
