@@ -14,11 +14,16 @@ export async function timed(work) {
   return performance.now() - started;
 }
 
+/** The median time of each contender, from `heats`. */
+export async function race(contenders, options) {
+  return (await heats(contenders, options)).map(median);
+}
+
 /**
- * The median time of each contender. They take turns, so that a slow minute on the machine falls on
+ * Each contender's times. They take turns, so that a slow minute on the machine falls on
  * all of them, and the first `warmUps` rounds are not counted.
  */
-export async function race(contenders, { warmUps = 3, rounds = 5 } = {}) {
+export async function heats(contenders, { warmUps = 3, rounds = 5 } = {}) {
   const times = contenders.map(() => []);
   for (let round = -warmUps; round < rounds; round++) {
     for (const [index, time] of contenders.entries()) {
@@ -26,7 +31,7 @@ export async function race(contenders, { warmUps = 3, rounds = 5 } = {}) {
       if (round >= 0) times[index].push(ms);
     }
   }
-  return times.map(median);
+  return times;
 }
 
 function cell(value) {

@@ -31,11 +31,14 @@ done
 /** It has only a loopback of its own, so it calls no model, and its servers end with it. */
 const ALONE = ["-rnpf", "--kill-child", "--mount-proc", "sh", "-c"];
 
+/** It starts two agents in ten seconds and fails the tasks of any more, with no setting for that. */
+const UNLIMITED = `sed -i 's/^DEFAULT_MAX_SPAWNS: int = 2$/&000/' "$VENV"/lib/*/site-packages/bernstein/core/agents/spawn_rate_limiter.py`;
+
 /** Resolves to false where it cannot be installed. It needs Python 3.12. */
 export async function installBernstein() {
   if (existsSync(join(VENV, "bin/bernstein"))) return true;
   const python = process.env.BENCH_PYTHON ?? "python3";
-  const install = `${python} -m venv --clear "$VENV" && "$VENV/bin/pip" install -q bernstein==3.23.0`;
+  const install = `${python} -m venv --clear "$VENV" && "$VENV/bin/pip" install -q bernstein==3.23.0 && ${UNLIMITED}`;
   return sh(install, ".", { VENV }).then(
     () => true,
     () => false,
@@ -79,6 +82,11 @@ export async function timeBernstein(rig, project) {
       killSignal: "SIGKILL",
     }),
   );
+  // It returns before its last merges, which are not counted against it.
+  const agents = ["--format=%(refname)", "refs/heads/agent"];
+  const left = (await git(folder, "for-each-ref", ...agents)).stdout;
+  for (const branch of left.split("\n").filter(Boolean))
+    await git(folder, "merge", "-q", "--no-edit", branch);
   await assertAllChanged(folder, "result");
   return ms;
 }

@@ -1,4 +1,4 @@
-import { race, table } from "../harness/report.js";
+import { heats, median, race, table } from "../harness/report.js";
 import { chain, fans, stepsOf, wide } from "../harness/shapes.js";
 
 const SHAPES = [chain(200), fans(200), wide(1_000)];
@@ -20,11 +20,11 @@ export default async function measure(rig) {
   const heddle = await rig.heddle();
   const contenders = [{ time: (shape) => heddle.time(shape, rig.stubUrl) }];
   for (const name of Object.keys(PEERS)) contenders.push(await rig.peer(name));
-  const times = [];
+  const rounds = [];
   for (const [index, shape] of SHAPES.entries()) {
     const turns = contenders.map(({ time }) => time.bind(null, shape));
     // The chain is a close race, and a short one.
-    times.push(await race(turns, { rounds: index === 0 ? 15 : 5 }));
+    rounds.push(await heats(turns, { rounds: index === 0 ? 15 : 5 }));
   }
 
   // Its polling would slow the others, so it runs by itself.
@@ -36,11 +36,15 @@ export default async function measure(rig) {
     );
 
   const [own, langgraph, dbos, floor] = contenders.map((_, index) =>
-    times.map((row) => row[index]),
+    rounds.map((row) => median(row[index])),
   );
   const ratios = own.map(
     (ms, index) => Math.min(langgraph[index], dbos[index], queued[index]) / ms,
   );
+  const ranges = rounds.map(([ours, one, other]) => {
+    const each = ours.map((ms, at) => Math.min(one[at], other[at]) / ms);
+    return `${Math.min(...each).toFixed(2)} to ${Math.max(...each).toFixed(2)}`;
+  });
   table(
     "The engine",
     [
@@ -56,6 +60,7 @@ export default async function measure(rig) {
       ["DBOS, through its queue", ...figures(queued)],
       [PEERS.floor, ...figures(floor)],
       ["Heddle's speed over the fastest peer's", ...ratios],
+      ["The same, round by round", ...ranges],
     ],
   );
 }
