@@ -52,9 +52,7 @@ async function numberFrom(command, cwd) {
 }
 
 /** With one item at a time, the gap between two agents is all that an item costs once prepared. */
-async function costOfItem(rig, project) {
-  const home = rig.folder();
-  await runHeddle(rig, project, home);
+async function gapBetweenItems(rig, project, home) {
   const { branch } = await runHeddle(rig, project, home, 1);
   const pattern = ["grep", "-h", "", branch, "--", "src/item*"];
   const starts = (await git(project.folder, ...pattern)).stdout
@@ -62,11 +60,22 @@ async function costOfItem(rig, project) {
     .split("\n")
     .map(Number)
     .sort((a, b) => a - b);
-  return [
-    await numberFrom("find cache/prepared/*/*/work -type f | wc -l", home),
-    median(starts.slice(1).map((start, at) => start - starts[at])),
-    await numberFrom("du -sk cache/workspaces/* | sort -rn", home),
-  ];
+  return median(starts.slice(1).map((start, at) => start - starts[at]));
+}
+
+async function costsOfItem(rig, projects) {
+  const homes = projects.map(() => rig.folder());
+  const gaps = await race(
+    projects.map((one, at) => () => gapBetweenItems(rig, one, homes[at])),
+    { warmUps: 1, rounds: ROUNDS },
+  );
+  return Promise.all(
+    homes.map(async (home, at) => [
+      await numberFrom("find cache/prepared/*/*/work -type f | wc -l", home),
+      gaps[at],
+      await numberFrom("du -sk cache/workspaces/* | sort -rn", home),
+    ]),
+  );
 }
 
 export default async function measure(rig) {
@@ -100,11 +109,8 @@ export default async function measure(rig) {
     ]),
   );
 
-  const small = await costOfItem(rig, project);
-  const large = await costOfItem(
-    rig,
-    await createProject(rig, nodeProject(10)),
-  );
+  const tenfold = await createProject(rig, nodeProject(10));
+  const [small, large] = await costsOfItem(rig, [project, tenfold]);
   table(
     "What an item costs",
     ["Installed files", "From start to start, ms", "Its workspace, KiB"],
