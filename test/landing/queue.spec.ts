@@ -134,6 +134,11 @@ test("a policy that denies merging refuses the request", async () => {
     status: 403,
     body: { code: "policy_denied" },
   });
+  expect(ok(await run.get("audit")).items[0]).toMatchObject({
+    subject: "merge",
+    verdict: "denied",
+    text: expect.stringContaining("policy denies"),
+  });
 });
 
 test("a run that comments have mended is refused without the mend", async () => {
@@ -155,6 +160,11 @@ test("a run that comments have mended is refused without the mend", async () => 
     subject: "merge",
     verdict: "allowed",
     text: `Land on main, at ${repository.git("rev-parse", "main")}`,
+    grant: { id: expect.any(String) },
+    receipt: {
+      state: "sent",
+      result: `"${repository.git("rev-parse", "main")}"`,
+    },
   });
 });
 

@@ -88,6 +88,12 @@ it.each(STEPS.map((kinds) => [kinds.join(", "), around(kinds)]))(
         endings.push(states.filter((one) => /landed|ejected/.test(one)).join());
       }
       expect(endings).toEqual(["landed", "landed", "landed", "ejected"]);
+      const audit = ok(await client.get(`${project}/audit?pageSize=100`)).items;
+      expect(
+        audit.flatMap(({ subject, receipt }) =>
+          subject === "merge" ? receipt.state : [],
+        ),
+      ).toEqual(["sent", "sent", "sent"]);
       expect(repository.files("main").join(" ")).toBe(
         "a.dep b.dep centre left list lock",
       );

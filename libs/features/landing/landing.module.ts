@@ -11,6 +11,7 @@ import { RunsModule } from "#runs";
 import { CatchUpHandler } from "./catch-up.handler.js";
 import { FutureCheckHandler } from "./check.handler.js";
 import { LandingAuthority } from "./landing.authority.js";
+import { LandingLedger } from "./landing.ledger.js";
 import { Landings } from "./landings.service.js";
 import { LandingOrders } from "./orders.service.js";
 import { PassHandler } from "./pass.handler.js";
@@ -36,6 +37,7 @@ import { RunEndedHandler } from "./run-ended.handler.js";
     CatchUpHandler,
     FutureCheckHandler,
     LandingAuthority,
+    LandingLedger,
     LandingOrders,
     LandingQueues,
     Landings,

@@ -4,8 +4,9 @@ import { Coordination, type Run, summaryOf } from "#coordination";
 import { Database } from "#database";
 import { RunRepositories } from "#dispatch";
 import { Authority, type Call } from "#projects";
-import { conflict, HeddleError, present } from "#shapes";
+import { conflict, present } from "#shapes";
 import { LandingAuthority } from "./landing.authority.js";
+import { LandingLedger, LandingRefusal } from "./landing.ledger.js";
 import type { LockedQueue } from "./locked-queue.js";
 import { LandingOrders } from "./orders.service.js";
 import type { LandingOrder, LandingQueueEntity } from "./queue.entity.js";
@@ -26,6 +27,7 @@ export class Landings {
     private readonly coordination: Coordination,
     private readonly repositories: RunRepositories,
     private readonly permission: LandingAuthority,
+    private readonly ledger: LandingLedger,
     private readonly orders: LandingOrders,
     private readonly queues: LandingQueues,
   ) {}
@@ -46,7 +48,7 @@ export class Landings {
       requests.push({ run, target, order });
     }
     for (const request of requests) await this.requireLatest(request, requests);
-    await this.authority.write(call, async (tx) => {
+    const queued = this.authority.write(call, async (tx) => {
       for (const target of [...targets].sort()) {
         await this.queues.edit(tx, { projectId, target }, async (queue) => {
           for (const request of requests)
@@ -58,6 +60,10 @@ export class Landings {
         });
       }
       return {};
+    });
+    await queued.catch(async (error: unknown) => {
+      if (error instanceof LandingRefusal) await this.ledger.noteRefusal(error);
+      throw error;
     });
     return this.list(projectId);
   }
@@ -129,7 +135,10 @@ export class Landings {
     }
     const refusal = await this.permission.refusalOfOrder(queue, run.id, order);
     if (refusal)
-      throw new HeddleError("forbidden", refusal.code, refusal.message);
+      throw new LandingRefusal(
+        { runId: run.id, target, by: order.by },
+        refusal,
+      );
     if (!queue.takes(undefined)) {
       const message = `Pull requests are landing on the forge's ${target}. Land this run once they have.`;
       throw conflict("queue_in_use", message);

@@ -18,7 +18,7 @@ export class LockedQueue {
   /** The commits that now stand for runs, each with the repair that made it, if one did. */
   readonly caughtUp = new Map<string, { commit: string; repairs: string[] }>();
   /** On whose approval the runs that this transaction landed did so. */
-  readonly approvers = new Map<string, Approver>();
+  readonly approvers = new Map<string, LandingOrder>();
 
   constructor(
     readonly tx: Transaction,

@@ -11,6 +11,7 @@ import {
   type Problem,
 } from "#shapes";
 import { LandingAuthority } from "./landing.authority.js";
+import { LandingLedger } from "./landing.ledger.js";
 import type { LockedQueue } from "./locked-queue.js";
 import { PASS, type QueueAddress } from "./messages.js";
 import { PullRequestLine } from "./pull-request.line.js";
@@ -30,6 +31,7 @@ export class PassHandler {
     private readonly coordination: Coordination,
     private readonly repositories: RunRepositories,
     private readonly permission: LandingAuthority,
+    private readonly ledger: LandingLedger,
     private readonly repairs: Repairs,
     private readonly line: PullRequestLine,
     private readonly queues: LandingQueues,
@@ -79,7 +81,7 @@ export class PassHandler {
       );
       if (passed && queue.state.upstream)
         return this.line.callFirst(queue, passed);
-      if (passed && !(await this.isAuthorized(queue, passed))) return "again";
+      if (passed && !(await this.authorize(queue, passed))) return "again";
       return passed ?? (nextToBuild(queue.state.queue) && "again");
     });
     if (!future || future === "again") return future;
@@ -136,18 +138,21 @@ export class PassHandler {
     }
   }
 
-  /** Ejects the first run of the future whose approval no longer stands. */
-  private async isAuthorized(
+  /** Grants each run of the future its move, or ejects the first whose approval no longer stands. */
+  private async authorize(
     queue: LockedQueue,
     { incoming }: FutureOrder,
   ): Promise<boolean> {
-    for (const [runId, order] of Object.entries(queue.state.orders)) {
-      if (!incoming.some(({ commit }) => commit === order.commit)) continue;
+    const orders = Object.entries(queue.state.orders).filter(([, order]) =>
+      incoming.some(({ commit }) => commit === order.commit),
+    );
+    for (const [runId, order] of orders) {
       const refusal = await this.permission.refusalOfOrder(queue, runId, order);
       if (!refusal) continue;
       queue.eject(runId, refusal);
       return false;
     }
+    for (const [runId] of orders) await this.ledger.begin(queue, runId);
     return true;
   }
 }

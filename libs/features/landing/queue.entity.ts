@@ -16,6 +16,8 @@ export interface LandingOrder extends Incoming {
   /** The repairs that it may still have. */
   repairsLeft: number;
   setback?: Setback;
+  /** Its latest leave to move the target. */
+  grant?: { id: string; actionHash: string };
   /** Set where its own run merges it, on a forge. */
   pull?: {
     /** The files of its future, and the last such that passed. A forge's commits are its own. */

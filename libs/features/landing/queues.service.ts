@@ -10,6 +10,7 @@ import {
   type Transaction,
 } from "#database";
 import { type Claim, type Delivery, Outbox } from "#outbox";
+import { LandingLedger } from "./landing.ledger.js";
 import { LockedQueue } from "./locked-queue.js";
 import type { QueueAddress } from "./messages.js";
 import { LandingQueueEntity, type QueueState } from "./queue.entity.js";
@@ -32,6 +33,7 @@ export class LandingQueues {
     private readonly database: Database,
     private readonly coordination: Coordination,
     private readonly outbox: Outbox,
+    private readonly ledger: LandingLedger,
   ) {}
 
   async read({ projectId, target }: QueueAddress): Promise<QueueState> {
@@ -105,12 +107,18 @@ export class LandingQueues {
         run.update("landing", { caughtUp: { ...caughtUp, repairs } });
       }
       run.update("landing", { landing });
-      const { by, isStanding: standing } = queue.approvers.get(runId) ?? {};
+      const {
+        by,
+        isStanding: standing,
+        grant,
+      } = queue.approvers.get(runId) ?? {};
+      if (grant) await this.ledger.settle(tx, runId, grant, landing.commit);
       run.record({
         type: "landing.state",
         ...landing,
         by,
         standing,
+        grantId: grant?.id,
       });
     }
   }

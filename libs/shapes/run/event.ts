@@ -69,7 +69,13 @@ export type RunEvent =
       error?: Problem;
     }
   | { type: "coordinator.replied"; text: string }
-  | ({ type: "landing.state"; by?: string; standing?: boolean } & RunLanding)
+  | ({
+      type: "landing.state";
+      by?: string;
+      standing?: boolean;
+      grantId?: string;
+    } & RunLanding)
+  | { type: "landing.refused"; target: string; by: string; error: Problem }
   | { type: "plan.bound"; workPlanId: string }
   | { type: "plan.promoted"; promotionId: string; by: string }
   | ({ type: "plan.edge" } & AddedEdge)

@@ -8,6 +8,7 @@ export const AUDITED = [
   "gate.closed",
   "action.guarded",
   "landing.state",
+  "landing.refused",
 ] as const;
 
 const PLAN_GATES = ["workPlanConfirmation", "scopeChangeConfirmation"];
@@ -85,7 +86,7 @@ export function auditOf(
         return { ...told, verdict: "allowed", ...approver, ...records };
       }
       case "landing.state": {
-        const { state, target, commit, by, standing, error } = event;
+        const { state, target, commit, by, standing, error, grantId } = event;
         if (state === "ejected")
           return { kind: "run", subject: "eject", text: error?.message };
         if (state !== "landed" || !by) return undefined;
@@ -97,8 +98,17 @@ export function auditOf(
           by,
           standing,
           text,
+          ...(grantId && actions.get(grantId)),
         };
       }
+      case "landing.refused":
+        return {
+          kind: "action",
+          subject: "merge",
+          verdict: "denied",
+          by: event.by,
+          text: `Land on ${event.target}. ${event.error.message}`,
+        };
       default:
         return undefined;
     }
