@@ -143,6 +143,8 @@ describe.each([
     ...(isCheckoutHidden ? [] : [value("by_link")]),
     `PYTHONPATH=tests ${value("by_path")}`,
     "PYTHONPATH=tests runner",
+    value("by_path").replace("-c", "-Ic"),
+    `python3 -W ignore -E "${venv}/bin/runner"`,
   ];
   const others = [
     "tool",
@@ -154,6 +156,19 @@ describe.each([
 
   test("what the environment finds in the checkout comes from the commit", async () => {
     expect(await words(...all)).toEqual(all.map(() => "commit"));
+  });
+
+  test("an isolated Python keeps its options, arguments and exit code", async () => {
+    writeFiles(workspace, { "here.py": "import sys; print(sys.argv[1])" });
+    const shown = "import sys; print(sys.flags.isolated, *sys.argv); exit(3)";
+    expect(
+      await words(
+        `python3 -I -c '${shown}' -E`,
+        "python3 -Em here one",
+        "python3 -Im here two",
+        "python3 here.py -I",
+      ),
+    ).toEqual(["1 -c -E", "failed", "one", "failed", "-I"]);
   });
 
   test("a version manager's shim finds the next program on PATH", async () => {

@@ -15,7 +15,7 @@ import { redirectsOf, type Site } from "../site.js";
 import { DISTRIBUTION_FOLDER } from "../toolchains.js";
 import { CheckoutMap } from "./checkout.map.js";
 import { surveyOf } from "./folder.survey.js";
-import { pythonHook, pythonWrapper } from "./python.hook.js";
+import { ISOLATED_START, pythonHook, pythonWrapper } from "./python.hook.js";
 
 /** Variables that list the folders in which code is looked for. */
 const SEARCH_PATHS = [
@@ -75,7 +75,10 @@ class Redirect {
     private readonly inside: (text: string) => string,
   ) {
     const text = pythonHook({ ...map, workspace: inside(map.workspace) });
-    this.hook = this.folderOf([["sitecustomize.py", { text }]]);
+    this.hook = this.folderOf([
+      ["sitecustomize.py", { text }],
+      ["isolated_start.py", { text: ISOLATED_START }],
+    ]);
   }
 
   /** Each as `NAME=VALUE`. */

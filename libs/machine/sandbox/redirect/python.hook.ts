@@ -15,6 +15,53 @@ ${HOOK}`;
 }
 
 /**
+ * `python -I` and `-E` ignore PYTHONPATH. Given their arguments, this file starts Python again with
+ * the same options, loads the hook beside it, and then runs what the arguments name.
+ */
+export const ISOLATED_START = `import os, re, runpy, sys
+
+def restart(args):
+    options, rest = [], list(args)
+    while rest and re.match("-[^-]", rest[0]):
+        flags, takes, value = re.match("(?s)-([^cmWX]*)([cmWX]?)(.*)", rest.pop(0)).groups()
+        options += ["-" + flags] if flags else []
+        if takes:
+            rest[:0] = ["-" + takes] + ([value] if value else [])
+        if takes in ("c", "m"):
+            break
+        if takes:
+            options, rest = options + ["".join(rest[:2])], rest[2:]
+    is_isolated = any(re.match("-[^WX]*[IE]", each) for each in options)
+    if is_isolated and rest and (rest[0] in ("-c", "-m") and rest[1:] or os.path.exists(rest[0])):
+        args = options + [__file__, "run"] + rest
+    os.execv(sys.executable, [sys.executable] + args)
+
+def run(first, *rest):
+    here = os.path.dirname(__file__)
+    is_safe = os.path.realpath(sys.path[0]) != os.path.realpath(here)
+    if not is_safe:
+        del sys.path[0]
+    hook = os.path.join(here, "sitecustomize.py")
+    with open(hook) as source:
+        exec(source.read(), {"__file__": hook, "__name__": "hook"})
+    if not is_safe:
+        sys.path.insert(0, {"-c": "", "-m": os.getcwd()}.get(first, os.path.dirname(os.path.realpath(first))))
+    sys.argv[:] = [first] + list(rest[1:] if first in ("-c", "-m") else rest)
+    if first == "-c":
+        main = sys.modules["__main__"] = type(sys)("__main__")
+        exec(compile(rest[0], "<string>", "exec"), vars(main))
+    elif first == "-m":
+        runpy.run_module(rest[0], run_name="__main__", alter_sys=True)
+    else:
+        runpy.run_path(first, run_name="__main__")
+
+if sys.argv[1] == "run":
+    run(*sys.argv[2:])
+else:
+    restart(sys.argv[2:])
+`;
+
+/**
  * A script that puts the hook back, which a command such as `PYTHONPATH=. pytest` drops. It leaves
  * PATH first, or a version manager's shim would find it there and call it for ever. Both
  * arguments are quoted for the shell.
@@ -24,6 +71,9 @@ export function pythonWrapper(program: string, hookFolder: string): string {
 hook=${hookFolder} here=\${0%/*}: all=:$PATH
 case $all in *:"$here"*) all=\${all%%:"$here"*}:\${all#*:"$here"}; PATH=\${all#:} ;; esac
 case $PYTHONPATH: in "$hook":*) ;; *) export PYTHONPATH="$hook\${PYTHONPATH:+:$PYTHONPATH}" ;; esac
+case \${0##*/} in python | python3 | python3.*[0-9]) for word; do
+  case $word in --*) ;; -*[IE]*) exec ${program} -I "$hook/isolated_start.py" restart "$@" ;; esac
+done ;; esac
 exec ${program} "$@"
 `;
 }
@@ -84,7 +134,7 @@ def redirect():
             for paths in getattr(module, "NAMESPACES", {}).values():
                 paths[:] = map(moved, paths)
     sys.meta_path.insert(0, WorkspaceFinder)
-    if PathFinder.find_spec("sitecustomize"):
+    if __name__ == "sitecustomize" and PathFinder.find_spec("sitecustomize"):
         # This file has taken the place of the environment's own.
         global ours
         ours = sys.modules.pop("sitecustomize")
