@@ -172,6 +172,21 @@ test("closed files, closed folders and .env files are found, down to a depth", (
   );
 });
 
+test("a server's folder is found before it holds a socket, and so is a socket elsewhere", async () => {
+  const folder = tempFolder();
+  const names = ["db/run", "db/tmp", "db/var", "db/variants"];
+  for (const name of ["db", ...names]) {
+    mkdirSync(join(folder, name));
+    chmodSync(join(folder, name), 0o755);
+  }
+  const { close } = await serveText("reached", join(folder, "db/socket"));
+  const found = secretsUnder(folder, 2).sort();
+  await close();
+  expect(found).toEqual(
+    ["run", "socket", "tmp", "var"].map((name) => join(folder, "db", name)),
+  );
+});
+
 const get = (options: string): string =>
   `node -e "http.get(${options}, (answer) => answer.pipe(process.stdout))"`;
 

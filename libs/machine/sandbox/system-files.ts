@@ -17,13 +17,23 @@ const SEARCHED = { "/etc": Infinity, "/usr/local/etc": Infinity, "/opt": 2 };
 const OPEN_SECRETS =
   /^\/etc\/(environment|default|sysconfig|systemd|supervisor|heddle.*|apt\/auth\.conf.*)$|\/\.env(\.[^/]+)?$/;
 
+/** Where servers keep their data and sockets. A socket that is opened later cannot be hidden by itself. */
+const SERVERS_FOLDER = /\/(var|run|tmp)$/;
+const SERVERS_FOLDERS = [
+  "/usr/local/var",
+  "/usr/local/run",
+  "/home/linuxbrew/.linuxbrew/var",
+];
+
 const cache = new LRUCache<string, string[]>({
   max: 1,
   ttl: 30_000,
-  memoMethod: () =>
-    Object.entries(SEARCHED).flatMap(([folder, depth]) =>
+  memoMethod: () => [
+    ...SERVERS_FOLDERS,
+    ...Object.entries(SEARCHED).flatMap(([folder, depth]) =>
       secretsUnder(folder, depth),
     ),
+  ],
 });
 
 /** What the system's folders hold that a sandbox must hide. */
@@ -43,8 +53,11 @@ export function secretsUnder(folder: string, depth: number): string[] {
     const path = join(folder, entry.name);
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats) return [];
+    if (stats.isSocket()) return [path];
     const isFolder = stats.isDirectory();
-    if (stats.mode & constants.S_IROTH && !OPEN_SECRETS.test(path))
+    const isPrivate =
+      OPEN_SECRETS.test(path) || (isFolder && SERVERS_FOLDER.test(path));
+    if (stats.mode & constants.S_IROTH && !isPrivate)
       return isFolder && depth > 1 ? secretsUnder(path, depth - 1) : [];
     const isExposed = isFolder
       ? mayAccess(path, constants.X_OK)
