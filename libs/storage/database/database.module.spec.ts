@@ -47,7 +47,9 @@ beforeAll(async () => {
 afterEach(async () => {
   delete process.env.HEDDLE_LEASE_SECONDS;
   for (const app of apps.splice(0)) await app.close();
-  await database.sql("DROP TABLE IF EXISTS first, second, heddle_migrations");
+  await database.sql(
+    "DROP TABLE IF EXISTS first, second, outbox_instances, heddle_migrations",
+  );
 });
 afterAll(() => database.drop());
 
@@ -67,6 +69,27 @@ test("a failed migration leaves the database as it was", async () => {
   });
   expect(await database.sql("SELECT to_regclass('first') AS id")).toEqual([
     { id: null },
+  ]);
+});
+
+test("a database is not migrated under a running instance, but is under a dead one's lease", async () => {
+  await boot({ migrations: [First] });
+  await database.sql("CREATE TABLE outbox_instances AS SELECT 0 AS beat");
+  const upgrade = () => boot({ migrations: [First, Second] });
+  let refusal: unknown;
+  void upgrade()
+    .then(
+      () => "migrated",
+      (error) => error.code,
+    )
+    .then((code) => (refusal = code));
+  while (!refusal)
+    await database.sql(
+      "UPDATE outbox_instances SET beat = beat + 1 FROM pg_sleep(0.05)",
+    );
+  expect(refusal).toBe("store_in_use");
+  expect((await upgrade()).get(MigrationReport).applied).toEqual([
+    "Second1700000000002",
   ]);
 });
 

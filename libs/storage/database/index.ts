@@ -7,6 +7,7 @@ export * from "./embedded/embedded.cluster.js";
 export * from "./gathered.js";
 export * from "./insert-if-missing.js";
 export * from "./lease.setting.js";
+export * from "./live-instances.js";
 export * from "./memo.js";
 export * from "./migration.runner.js";
 export * from "./restart-on-disconnect.js";

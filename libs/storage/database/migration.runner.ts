@@ -1,6 +1,7 @@
 import { type DataSource, MigrationExecutor, type QueryRunner } from "typeorm";
 import { HeddleError, messageOf } from "#shapes";
 import { isConnectionError } from "./connection.error.js";
+import { requireNoServer } from "./live-instances.js";
 import { restartOnDisconnect } from "./restart-on-disconnect.js";
 
 /** Not TypeORM's default, which another application in the same database may use. */
@@ -73,6 +74,9 @@ async function applyPending(
       SET LOCAL statement_timeout = 0;
       SET LOCAL enable_seqscan = on;
       SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+    // An instance of an earlier release would go on writing rows of the old shape.
+    if (!(await isCurrent(runner, known)))
+      await requireNoServer((sql) => runner.manager.query(sql));
     const executor = new MigrationExecutor(dataSource, runner);
     const applied = await executor.executePendingMigrations();
     // A newer release may have held the lock before us.

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import pg, { type Client } from "pg";
 import { conflict } from "#shapes";
 import type { Table } from "./catalog.sql.js";
@@ -11,34 +10,6 @@ const BEYOND_A_START = new Map([
   ["users", "id <> 'local'"],
   ["tokens", "user_id <> 'local'"],
 ]);
-
-/** Longer than three heartbeats. */
-const WATCH_MS = 1_600;
-const LOOK_MS = 100;
-
-/** A server would go on with the signing secret and the token of the store that was replaced. */
-export async function requireNoServer(
-  client: Client,
-  tables: Table[],
-): Promise<void> {
-  if (!tables.some(({ name }) => name === "outbox_instances")) return;
-  const beats = async (): Promise<string | undefined> => {
-    const { rows } = await client.query<{ beats: string | null }>(
-      "SELECT sum(beat) AS beats FROM outbox_instances",
-    );
-    return rows[0]?.beats ?? undefined;
-  };
-  const before = await beats();
-  if (before === undefined) return;
-  for (let waited = 0; waited < WATCH_MS; waited += LOOK_MS) {
-    await sleep(LOOK_MS);
-    if ((await beats()) === before) continue;
-    throw conflict(
-      "store_in_use",
-      "A server is using this database. Stop it, restore, and start it again.",
-    );
-  }
-}
 
 export async function requireNoData(
   client: Client,

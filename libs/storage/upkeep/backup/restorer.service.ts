@@ -3,7 +3,12 @@ import { pipeline } from "node:stream/promises";
 import type { Client } from "pg";
 import { from as copyFrom } from "pg-copy-streams";
 import { DataSource, MigrationExecutor, type QueryRunner } from "typeorm";
-import { appliedNames, MIGRATION_LOCK, requireUtf8 } from "#database";
+import {
+  appliedNames,
+  MIGRATION_LOCK,
+  requireUtf8,
+  requireNoServer,
+} from "#database";
 import { readBackup, tooNew, verifyBackup } from "./backup.file.js";
 import {
   advanceCounters,
@@ -11,11 +16,7 @@ import {
   copyTarget,
   readTables,
 } from "./catalog.sql.js";
-import {
-  lockAll,
-  requireNoData,
-  requireNoServer,
-} from "./empty-store.guard.js";
+import { lockAll, requireNoData } from "./empty-store.guard.js";
 import type { Manifest } from "./frames.js";
 
 interface Loaded {
@@ -82,7 +83,10 @@ async function requireVacant(client: Client): Promise<void> {
   const tables = await readTables(client);
   // The first look takes no lock that would hold up the runs of a store in use.
   await requireNoData(client, tables);
-  await requireNoServer(client, tables);
+  // A server would go on with the signing secret and the token of the store that was replaced.
+  await requireNoServer(
+    async (sql) => (await client.query<{ value: string | null }>(sql)).rows,
+  );
   await lockAll(client, tables);
   await requireNoData(client, tables);
 }
