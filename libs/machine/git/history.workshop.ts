@@ -13,8 +13,9 @@ import {
   withVariables,
 } from "./git.environment.js";
 import { writeGitFolder } from "./git.folder.js";
-import { git, splitNul } from "./git.process.js";
+import { git } from "./git.process.js";
 import { type Hosting, reaching } from "./hosting.js";
+import { mergeLines } from "./line.merger.js";
 import { assertCommit, type BaseRecord, Mirror } from "./mirror.js";
 import { Remote } from "./remote.js";
 
@@ -86,17 +87,9 @@ export async function mergeCommits(
   theirs: string,
   message: string,
 ): Promise<{ commit: string } | { conflicts: string[] }> {
-  const args = [
-    "merge-tree",
-    "--write-tree",
-    "--name-only",
-    "--no-messages",
-    "-z",
-  ];
-  const [tree, ...conflicts] = splitNul(
-    await git(context, [...args, ours, theirs], { answersNo: true }),
-  );
-  if (conflicts.length > 0) return { conflicts: conflicts.map(toText) };
+  const { tree, conflicts } = await mergeLines(context, ours, theirs);
+  if (conflicts.size > 0)
+    return { conflicts: [...conflicts.keys()].map(toText) };
   const date = `${await latestOf(context, ours, theirs)} +0000`;
   const dated = withVariables(context, {
     GIT_AUTHOR_NAME: IDENTITY.name,
@@ -105,15 +98,14 @@ export async function mergeCommits(
     GIT_COMMITTER_DATE: date,
   });
   const commit = await git(dated, [
-    ...[
-      "commit-tree",
-      present(tree, "a merged tree"),
-      "-p",
-      ours,
-      "-p",
-      theirs,
-    ],
-    ...["-m", message],
+    "commit-tree",
+    tree,
+    "-p",
+    ours,
+    "-p",
+    theirs,
+    "-m",
+    message,
   ]);
   return { commit: commit.trim() };
 }

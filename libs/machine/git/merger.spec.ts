@@ -81,6 +81,25 @@ test("the history is linear, with a commit for each item that adds something", a
   user.git("fsck", "--strict");
 });
 
+test("a file that the repository's attributes keep from merging is a conflict", async () => {
+  const whole = ["a", "deep/b [é].txt", "deep/c"];
+  const all = (text: string): Files =>
+    Object.fromEntries(
+      [...whole, "deep/a", "plain"].map((path) => [path, text]),
+    );
+  const user = createRepository({
+    ...all(lines()),
+    ".gitattributes": "/a binary\nplain -diff\n",
+    "deep/.gitattributes": "*.txt -merge\nc merge=binary\n",
+  });
+  const run = await startRun(user.directory);
+  const a = await run.item("a", all(lines({ 1: "a" })));
+  const b = await run.item("b", all(lines({ 9: "b" })));
+  expect(await run.repository.combine([a, b])).toMatchObject({
+    conflict: { paths: whole },
+  });
+});
+
 test("changes that cancel out give the base", async () => {
   const run = await startRun(createRepository().directory);
   const add = await run.item("add", { a: "a" });

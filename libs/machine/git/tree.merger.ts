@@ -6,7 +6,8 @@ import {
   versionToRegenerate,
 } from "./generated.files.js";
 import type { GitContext } from "./git.environment.js";
-import { git, splitNul } from "./git.process.js";
+import { git } from "./git.process.js";
+import { mergeLines, type Stages } from "./line.merger.js";
 import {
   diffTrees,
   type Edit,
@@ -25,30 +26,6 @@ export interface TreeMerge {
   conflicts: Bytes[];
   /** Files to regenerate, since both sides changed them. */
   stale: string[];
-}
-
-/** The base's, our and their version of a path in conflict, as git numbers them from 1. */
-type Stages = (Entry | undefined)[];
-
-async function mergeLines(
-  context: GitContext,
-  ours: string,
-  theirs: string,
-): Promise<{ tree: string; conflicts: Map<Bytes, Stages> }> {
-  const args = ["merge-tree", "--write-tree", "-z", ours, theirs];
-  const output = await git(context, args, { answersNo: true });
-  const [tree = "", ...records] = splitNul(output);
-  // Git moves a file that is in a folder's way to `name~side`.
-  const suffix = new RegExp(`~(${ours}|${theirs})$`);
-  const conflicts = new Map<Bytes, Stages>();
-  for (const record of records.slice(0, records.indexOf(""))) {
-    const tab = record.indexOf("\t");
-    const path = record.slice(tab + 1).replace(suffix, "");
-    const stages = conflicts.get(path) ?? [];
-    stages[Number(record[tab - 1]) - 1] = record.slice(0, tab - 2);
-    conflicts.set(path, stages);
-  }
-  return { tree, conflicts };
 }
 
 async function mergedByKey(
