@@ -69,3 +69,19 @@ test.each([
     chargeOf(presetAgent("claude", agent), { ...CALL, ...call }),
   ).toBeUndefined();
 });
+
+test.each([
+  [1e6, true],
+  [1e3, false],
+])(
+  "whether a sum of %d tokens, paid by the call, is an estimate: %s",
+  (input, isEstimate) => {
+    const agent = presetAgent("gemini", {
+      model: "gemini-2.5-pro",
+      baseUrl: "https://generativelanguage.googleapis.com",
+    });
+    expect(
+      chargeOf(agent, { input, cacheRead: 0, output: 0, isSum: true }),
+    ).toMatchObject({ isEstimate });
+  },
+);

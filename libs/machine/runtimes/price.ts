@@ -4,6 +4,7 @@ import { type Agent, type CallUsage, isMetered, type Price } from "#shapes";
 import { usesLogin } from "./presets/preset.catalog.js";
 
 const MILLION = 1_000_000;
+const ROUNDING = 1e-9;
 const SUBSCRIPTION_KEYS = ["CLAUDE_CODE_OAUTH_TOKEN", "CODEX_ACCESS_TOKEN"];
 
 export interface Charge {
@@ -36,7 +37,12 @@ export function chargeOf(agent: Agent, call: CallUsage): Charge | undefined {
   const isGuess = listed === undefined && addressOf(agent) !== undefined;
   const cost = (isGuess ? undefined : call.cost) ?? listed;
   if (cost === undefined) return undefined;
-  return { cost, isEstimate: !paysByCall(agent) };
+  // Some calls of a sum may have had a long context, which costs more.
+  const mayCostMore =
+    call.isSum === true &&
+    call.cost === undefined &&
+    (listCostOf(agent, { ...call, isSum: false }) ?? 0) > cost + ROUNDING;
+  return { cost, isEstimate: mayCostMore || !paysByCall(agent) };
 }
 
 /** Whether its calls can be expected to have a price, before it has made one. */
