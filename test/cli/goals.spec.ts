@@ -12,6 +12,8 @@ import { startTestServer } from "../support/server.js";
 const ANSWERS = {
   outcome: {
     goal: "Write a",
+    scope: "Not b",
+    assumptions: ["Lower case"],
     criteria: [{ text: "It is there", check: "test -f a.txt" }],
   },
   plan: {
@@ -73,6 +75,14 @@ test("plan prints a file that run accepts and leaves no live run, and amend adds
   const { runId, branch } = (
     await heddle("run", file, "--yes", "--json")
   ).json();
+  const { projectId } = (await heddle("status", runId, "--json")).json();
+  const stored = await server.admin.get(
+    `/projects/${projectId}/runs/${runId}/coordination/plan`,
+  );
+  expect(stored.body.outcome).toMatchObject({
+    scope: "Not b",
+    assumptions: ["Lower case"],
+  });
   const amended = await heddle(
     "amend",
     runId,

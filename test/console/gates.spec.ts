@@ -144,7 +144,7 @@ describeConsole("a gate in the console", (stage) => {
     await ada.page.getByRole("dialog").waitFor({ state: "detached" });
     await ada.press("Revise");
     await ada.press("Propose");
-    await ada.seeAlert("Line 1: check: A revision takes only");
+    await ada.seeAlert("Line 1: check: A revision takes no settings");
     await ada.field("Plan, in YAML").fill(text);
     await ada.press("Propose");
     await run.until(({ pendingGates }) => pendingGates[0]);

@@ -101,10 +101,10 @@ export class RunClient {
     return gate && this.gate(gate);
   }
 
-  /** Keeps what a plan cannot say of the outcome: its scope and assumptions. */
+  /** Keeps the outcome's scope and assumptions, unless the plan gives its own. */
   async revise(
     { stateVersion, workPlanId }: RunStatus,
-    { goal, criteria, rewritesTests, items }: PlanInput,
+    { goal, criteria, rewritesTests, scope, assumptions, items }: PlanInput,
     dropCriteria?: string[],
     settings?: RevisedSettingsInput,
   ): Promise<RunStatus> {
@@ -114,7 +114,14 @@ export class RunClient {
     return this.api.post(`${RUN}/actions/revise_work_plan`, this.path, {
       expectedStateVersion: stateVersion,
       items,
-      outcome: { ...before?.outcome, goal, criteria, rewritesTests },
+      outcome: {
+        ...before?.outcome,
+        goal,
+        criteria,
+        rewritesTests,
+        ...(scope && { scope }),
+        ...(assumptions && { assumptions }),
+      },
       dropCriteria,
       settings,
     });

@@ -103,6 +103,8 @@ async function planFileOf(
     goal: outcome.goal,
     ...(outcome.criteria.length > 0 && { criteria: outcome.criteria }),
     rewritesTests: outcome.rewritesTests,
+    scope: outcome.scope,
+    assumptions: outcome.assumptions,
     workflow:
       shown?.origin === "generated"
         ? definitionOf(shown)

@@ -12,8 +12,7 @@ export function sendRevision<Result>(
   send: (plan: PlanInput) => Promise<Result>,
 ): Promise<Result> {
   return sendFile("plan", text, ({ plan, settings }) => {
-    const message =
-      "A revision takes only goal, criteria, rewritesTests and items.";
+    const message = "A revision takes no settings and no workflow.";
     const issues = Object.keys({
       ...settings,
       ...(plan?.workflow && { workflow: true }),

@@ -60,20 +60,22 @@ function Revision({
       draft={`revision ${status.runId}`}
       saved={{ plan: file, check: "", setup: "", limits: "" }}
       act={(write, values) =>
-        sendRevision(values.plan, ({ goal, criteria, rewritesTests, items }) =>
-          write.POST(`${RUN}/actions/revise_work_plan`, {
-            params: paramsOf(status),
-            body: {
-              expectedStateVersion: status.stateVersion,
-              items,
-              outcome: { ...outcome, goal, criteria, rewritesTests },
-              settings: {
-                check: values.check.trim() || undefined,
-                setup: values.setup.trim() || undefined,
-                limits: limitsOf(values.limits),
+        sendRevision(
+          values.plan,
+          ({ criteria, rewritesTests, items, ...revised }) =>
+            write.POST(`${RUN}/actions/revise_work_plan`, {
+              params: paramsOf(status),
+              body: {
+                expectedStateVersion: status.stateVersion,
+                items,
+                outcome: { ...outcome, ...revised, criteria, rewritesTests },
+                settings: {
+                  check: values.check.trim() || undefined,
+                  setup: values.setup.trim() || undefined,
+                  limits: limitsOf(values.limits),
+                },
               },
-            },
-          }),
+            }),
         )
       }
     >

@@ -46,6 +46,8 @@ export class PlanFileInput extends SettingsInput implements PlanInput {
   declare goal: PlanInput["goal"];
   declare criteria?: PlanInput["criteria"];
   declare rewritesTests?: PlanInput["rewritesTests"];
+  declare scope?: PlanInput["scope"];
+  declare assumptions?: PlanInput["assumptions"];
   declare workflow?: PlanInput["workflow"];
   declare items: PlanInput["items"];
 }
@@ -55,11 +57,22 @@ export function partsOf(file: PlanFileInput): {
   plan: PlanInput;
   settings: SettingsInput;
 } {
-  const { goal, criteria, rewritesTests, workflow, items, ...settings } = file;
+  const {
+    goal,
+    criteria,
+    rewritesTests,
+    scope,
+    assumptions,
+    workflow,
+    items,
+    ...settings
+  } = file;
   const plan = {
     goal,
     ...(criteria && { criteria }),
     ...(rewritesTests && { rewritesTests }),
+    ...(scope && { scope }),
+    ...(assumptions && { assumptions }),
     ...(workflow && { workflow }),
     items,
   };

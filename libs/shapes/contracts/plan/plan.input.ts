@@ -57,15 +57,15 @@ class GoalInput {
     "Existing tests (files, folders or globs) whose expectations the goal is meant to change.",
   )
   rewritesTests?: string[];
-}
 
-export class OutcomeInput extends GoalInput {
   @Optional(prose, "What is in the work, and what is not.")
   scope?: string;
 
   @Optional(is.list(prose), "What the proposer takes for granted.")
   assumptions?: string[];
+}
 
+export class OutcomeInput extends GoalInput {
   @Optional(is.list(prose), "What a person must answer first.")
   clarifyingQuestions?: string[];
 }
