@@ -9,14 +9,14 @@ export const BIN = fileURLToPath(
   new URL("../../dist/bundle/heddle.js", import.meta.url),
 );
 
-export interface CliOptions {
+interface CliOptions {
   cwd?: string;
   env?: Record<string, string>;
   /** All of stdin. */
   input?: string;
 }
 
-export interface CliResult {
+interface CliResult {
   code: number | null;
   stdout: string;
   stderr: string;

@@ -9,7 +9,7 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
 /** The body of one POST, with its headers. */
-export interface Send {
+interface Send {
   dispatchId: string;
   attempt: number;
   fence: number;
@@ -38,7 +38,7 @@ export type Reply =
   /** Never answers. */
   | "hang";
 
-export type Script = (send: Send) => Reply | void | Promise<Reply | void>;
+type Script = (send: Send) => Reply | void | Promise<Reply | void>;
 
 /** An `http` agent on loopback. With no script it completes each item with `did ID`. */
 export class HttpAgentDouble {

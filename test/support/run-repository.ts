@@ -64,7 +64,7 @@ export class TestRun {
   }
 }
 
-export interface GitFixture {
+interface GitFixture {
   repositories(): Repositories;
   startRun(repository: string, ref?: string): Promise<TestRun>;
   deleteCache(): void;

@@ -19,7 +19,7 @@ export interface Answer<Body> {
   body: Body & Partial<ProblemDetails>;
 }
 
-export interface RequestOptions {
+interface RequestOptions {
   /** Text and bytes are sent as they are, and anything else as JSON. */
   body?: unknown;
   headers?: Record<string, string>;

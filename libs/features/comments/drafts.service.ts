@@ -18,7 +18,7 @@ import { excerptOf, linesOf } from "./rules/lines.js";
 const FILE_BYTES = 16 * 1024 * 1024;
 
 /** A line comment that someone wrote on a forge. */
-export interface ForgeComment extends Pick<
+interface ForgeComment extends Pick<
   CommentRequest,
   "path" | "line" | "side" | "text"
 > {

@@ -34,7 +34,7 @@ const CAPS = {
 };
 
 /** Whether a state was made from a run's base, or from a commit that holds agents' work. */
-export type Origin = keyof typeof CAPS;
+type Origin = keyof typeof CAPS;
 
 /** A state that nothing removes until it is released. */
 export interface Held<Facts> {

@@ -40,7 +40,7 @@ export interface ProofOrder {
   ) => Promise<TrialEnd>;
 }
 
-export interface ProofRequest extends ProofOrder, Source {
+interface ProofRequest extends ProofOrder, Source {
   settings: Settings;
 }
 

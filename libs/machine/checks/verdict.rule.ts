@@ -77,7 +77,7 @@ export function steadied(first: Trial, second: Trial): Trial {
 }
 
 /** The trials that tell whether a result meets an earlier commit's checks. */
-export interface Holding {
+interface Holding {
   definition: HeldCommit;
   held: Trial;
   result: Trial;

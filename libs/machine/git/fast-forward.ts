@@ -3,8 +3,7 @@ import { asUser } from "./git.environment.js";
 import { absent, findCommit, git, GitFailure } from "./git.process.js";
 
 /** `elsewhere`: the folder is no checkout of that branch. `outdated`: the branch has moved meanwhile. */
-export type FastForward =
-  "moved" | "elsewhere" | "outdated" | { refusal: string };
+type FastForward = "moved" | "elsewhere" | "outdated" | { refusal: string };
 
 /** Moves a checkout's own branch and files. Git refuses where that would touch uncommitted or ignored work. */
 export async function fastForward(

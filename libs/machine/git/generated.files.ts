@@ -20,14 +20,14 @@ const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$/;
 
 export type PathTest = (path: string) => boolean;
 
-export interface Generated {
+interface Generated {
   isRegenerated: PathTest;
   /** Where our side's work began, if the merge base is not part of it. */
   root?: string;
 }
 
 /** A generated file that both sides changed. `merged` is missing where git has a conflict. */
-export interface Versions {
+interface Versions {
   path: Bytes;
   ours: Entry;
   theirs: Entry;

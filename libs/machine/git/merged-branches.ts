@@ -8,7 +8,7 @@ import { absent, findCommit, git, splitLines } from "./git.process.js";
 /** The second form is that of a repository with a branch called `heddle`. */
 const OURS = /^refs\/heads\/heddle(\/|-.+-[0-9a-f]{8,32}$)/;
 
-export interface MergedBranch {
+interface MergedBranch {
   branch: string;
   commit: string;
 }

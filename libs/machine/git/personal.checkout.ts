@@ -17,7 +17,7 @@ import { largeFilesOf, LfsStore } from "./lfs.js";
 import { takeInPack } from "./pack.intake.js";
 
 /** Whose work a checkout was made of. */
-export interface WorkOrigin {
+interface WorkOrigin {
   runId: string;
   item?: string;
 }

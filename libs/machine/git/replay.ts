@@ -13,7 +13,7 @@ import type { PathTest } from "./generated.files.js";
 import { mergeTrees } from "./tree.merger.js";
 
 /** With conflicts, `applied` holds their markers, and is not laid. */
-export interface Replayed {
+interface Replayed {
   applied: Edit[];
   conflicts: Bytes[];
 }

@@ -25,7 +25,7 @@ export interface Incoming {
 }
 
 /** `held`: the tip has the commit already. `runIds`: the runs that changed the files that conflict. */
-export type Stacked = { onto: string } & (
+type Stacked = { onto: string } & (
   | { commit: string; tree: string }
   | { conflicts: string[]; runIds: string[] }
   | { held: true }
@@ -46,7 +46,7 @@ export interface CaughtUp extends BranchMerge {
 }
 
 /** `holds`: the branch has the commit. `behind`: the commit has all of the branch. */
-export type Relation = "holds" | "behind" | "diverged";
+type Relation = "holds" | "behind" | "diverged";
 
 const PATHS_ASKED = 100;
 const COMMITS_READ = 1_000;

@@ -20,7 +20,7 @@ import {
 
 const MANIFEST_BYTES = 1024 * 1024;
 
-export interface TreeMerge {
+interface TreeMerge {
   /** It has conflict markers in `conflicts`. */
   tree: string;
   conflicts: Bytes[];

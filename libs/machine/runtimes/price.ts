@@ -7,7 +7,7 @@ const MILLION = 1_000_000;
 const ROUNDING = 1e-9;
 const SUBSCRIPTION_KEYS = ["CLAUDE_CODE_OAUTH_TOKEN", "CODEX_ACCESS_TOKEN"];
 
-export interface Charge {
+interface Charge {
   /** US dollars. */
   cost: number;
   /** At list price, which a subscription or another server may not charge. */

@@ -2,7 +2,6 @@ import { namingDropped, showPaths } from "#checks";
 import type { Leak } from "#git";
 import {
   LISTED_PATHS,
-  outputCovers,
   pathMatcher,
   type PlanItem,
   type Problem,
@@ -66,7 +65,7 @@ export function outsideOutputs(
   outputs: string[],
 ): string[] | undefined {
   if (outputs.length === 0) return undefined;
-  const isCovered = outputCovers(outputs);
+  const isCovered = pathMatcher(outputs);
   const outside = paths.filter((path) => !isCovered(path));
   return outside.length > 0 ? outside.slice(0, LISTED_PATHS) : undefined;
 }

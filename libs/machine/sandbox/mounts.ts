@@ -8,7 +8,7 @@ export const INNER_HOME = "/run/home";
 export const INNER_REDIRECTS = "/run/redirects";
 
 /** The two parts of a layer, which lie under the workspace and under the home. */
-export const LAYER_PARTS = ["work", "home"] as const;
+const LAYER_PARTS = ["work", "home"] as const;
 
 /** How the Linux sandbox shows a workspace at its fixed paths. */
 export interface Mounts {

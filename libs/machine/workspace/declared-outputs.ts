@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import { posix } from "node:path";
 import { type Bytes, toBytes, toText } from "#process";
-import { outputCovers } from "#shapes";
+import { pathMatcher } from "#shapes";
 import type { WorkTree } from "./work-tree.js";
 
 interface Output {
@@ -36,7 +36,7 @@ export class DeclaredOutputs {
 
   constructor(outputs: string[]) {
     this.outputs = outputs.flatMap(parse);
-    const covers = outputCovers(this.outputs.map(({ stem }) => toText(stem)));
+    const covers = pathMatcher(this.outputs.map(({ stem }) => toText(stem)));
     this.covers = (path) => covers(toText(path));
   }
 

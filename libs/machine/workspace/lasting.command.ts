@@ -17,10 +17,7 @@ import {
 /** The longest that a timer can be. */
 const NO_END_MS = 2 ** 31 - 1;
 
-export interface LastingCommand extends Pick<
-  CommandRequest,
-  "attach" | "variables"
-> {
+interface LastingCommand extends Pick<CommandRequest, "attach" | "variables"> {
   command: Command;
   /** Answers on this machine's loopback meanwhile. */
   port?: number;

@@ -207,7 +207,7 @@ function setupFailure(
   };
 }
 
-export function siteOf(workspace: Workspace, checkout?: string): Site {
+function siteOf(workspace: Workspace, checkout?: string): Site {
   const { directory, tempDirectory, readablePaths, slot, secrets } = workspace;
   const hiddenPaths = checkout ? [checkout] : [];
   return {

@@ -29,7 +29,7 @@ const MESSAGE_BYTES = 4_096;
 const AUTHOR_BYTES = 512;
 
 type Found = Pick<Capture, "paths" | "conflicted" | "leaks">;
-export type Received = Omit<Submitted, "by" | "at"> & Found;
+type Received = Omit<Submitted, "by" | "at"> & Found;
 
 export interface IntakeOrder {
   repository: RunRepository;

@@ -46,8 +46,6 @@ export * from "./responses/usage.js";
 export * from "./settings/access.input.js";
 export * from "./settings/forge.resolver.js";
 export * from "./settings/github.input.js";
-export { LinearInput } from "./settings/linear.input.js";
-export { GiteaInput, GitLabInput } from "./settings/site.input.js";
 export * from "./settings/limits.input.js";
 export * from "./settings/settings.input.js";
 export * from "./settings/settings.resolver.js";

@@ -26,6 +26,3 @@ export function pathMatcher(
     return wild.some((pattern) => patternsMeet(pattern, file));
   };
 }
-
-/** Whether an item that declares these outputs has declared a path. */
-export const outputCovers = pathMatcher;

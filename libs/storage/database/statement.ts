@@ -12,7 +12,7 @@ export interface Statement<Row> {
  * by name. Claims come before the owners' rows, so that an instance that has been replaced is
  * refused before its rows can collide with those of its successor.
  */
-export const WRITE_PHASES = [
+const WRITE_PHASES = [
   "assume", // Checks what the transaction believed, and locks a run that it has not read.
   "claim", // Checks that its outbox messages are still its own.
   "send", // Adds outbox messages.
@@ -21,7 +21,7 @@ export const WRITE_PHASES = [
   "update", // Changes the owners' rows, which may be new.
 ] as const;
 
-export type WritePhase = (typeof WRITE_PHASES)[number];
+type WritePhase = (typeof WRITE_PHASES)[number];
 
 /**
  * A write whose one parameter is a JSON array of rows. A transaction gathers the rows and sends

@@ -55,7 +55,7 @@ export type RunCommand =
   | { type: "showActivity"; busy: boolean; hold: Problem | null }
   | { type: "end"; ending: Ending };
 
-export interface LifecycleChange {
+interface LifecycleChange {
   facts?: Partial<LifecycleFacts>;
   /** The phases that are now done, for the journal. */
   passed?: Phase[];

@@ -14,12 +14,7 @@ function editsIn(patch: string): string[][] {
 }
 
 /** All that a person accepts with a finding. A finding with no other mark is not asked again. */
-export function marksOf({
-  code,
-  tests = [],
-  files = [],
-  diff,
-}: Finding): string[] {
+function marksOf({ code, tests = [], files = [], diff }: Finding): string[] {
   const edits = diff ? editsIn(diff.patch) : [];
   // Where the tests are known by name, lines that later work only adds beside them are nothing new.
   const telling = edits.filter(

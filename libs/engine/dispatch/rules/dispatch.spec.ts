@@ -11,7 +11,7 @@ import {
 } from "#rules/maf-planner";
 import {
   DEFAULT_WORKFLOW,
-  outputCovers,
+  pathMatcher,
   validatePlan,
   valueOrThrow,
 } from "#shapes";
@@ -128,7 +128,7 @@ it("never runs conflicting items together, nor an item before its dependencies, 
             ).toBe(true);
             for (const file of FILES) {
               const writers = running.filter(
-                ({ item }) => item && outputCovers(item.outputs)(file),
+                ({ item }) => item && pathMatcher(item.outputs)(file),
               );
               expect(writers.length).toBeLessThanOrEqual(1);
             }
@@ -259,7 +259,7 @@ describe("a revision", () => {
         const nodes = progress.graph.nodes.filter(({ item }) => item);
         for (const file of FILES) {
           const rivals = nodes.filter(({ item }) =>
-            outputCovers(item.outputs)(file),
+            pathMatcher(item.outputs)(file),
           );
           for (let i = 1; i < rivals.length; i++)
             expect(progress.itemsBefore(rivals[i]).has(rivals[i - 1])).toBe(

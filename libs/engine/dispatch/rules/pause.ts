@@ -18,7 +18,7 @@ const AGENT_BUSY: Problem = {
     "The agent has asked to be tried later for as long as limits.wallTime. Find out why, then resume the run.",
 };
 
-export interface Pause {
+interface Pause {
   /** Missing where the work waits for a person. */
   delayMs?: number;
   /** What the run shows meanwhile. */

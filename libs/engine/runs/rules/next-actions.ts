@@ -25,7 +25,7 @@ type Status = Pick<
 type Action = Omit<NextAction, "advised">;
 
 /** What decides a run's actions and is not in its status. */
-export interface Situation {
+interface Situation {
   facts: Pick<RunFacts, "lifecycle" | "planId" | "supersededBy">;
   /** It has a plan, confirmed, waiting or rejected, whose delivery has not begun. */
   isRevisable: boolean;

@@ -4,7 +4,7 @@ import type { Change } from "#shapes";
 /** The one item of a follow-up run that takes up a batch. */
 export const FOLLOW_UP_ITEM = "comments";
 
-export type BatchResult =
+type BatchResult =
   | { state: "sent" }
   | { state: "failed"; reason?: string }
   | { state: "done"; change: Change; dispatchId?: string };

@@ -11,13 +11,13 @@ export interface FutureCheck {
   isAlone: boolean;
 }
 
-export interface Ejection {
+interface Ejection {
   runId: string;
   /** `dependency`: a run that it builds on was ejected. */
   cause: "conflict" | "check" | "dependency";
 }
 
-export interface Schedule {
+interface Schedule {
   queue: Queue;
   ejected: Ejection[];
   /** A check that is running, and that no entry of the queue is `checking`, is to be stopped. */

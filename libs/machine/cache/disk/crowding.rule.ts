@@ -1,7 +1,7 @@
 import { RESERVE, type Space } from "#process";
 
 /** What one piece of work has done to the disk. */
-export interface Use {
+interface Use {
   freeAtStart: Space;
   written: Space;
 }

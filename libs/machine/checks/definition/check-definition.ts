@@ -16,7 +16,7 @@ import { shippedAmong } from "./shipped-files.js";
 import { Snapshot } from "./snapshot.js";
 import { followMovedCode, keepNewPackages } from "./whole-moves.js";
 
-export interface DefinitionRequest {
+interface DefinitionRequest {
   /** Git in the mirror, which holds both commits. */
   context: GitContext;
   base: string;

@@ -41,7 +41,7 @@ export class LogFilter {
   }
 }
 
-export function plainLine(line: string): string {
+function plainLine(line: string): string {
   const coloured = line.includes("\x1b");
   return (coloured ? stripVTControlCharacters(line) : line).trimEnd();
 }

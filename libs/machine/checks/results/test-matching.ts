@@ -1,6 +1,6 @@
 import type { TestResult } from "./test-results.js";
 
-export interface TestMatching {
+interface TestMatching {
   /** Each test that ran both times, as it was and as it is. It may have moved. */
   kept: [before: TestResult, after: TestResult][];
   /** Ran before, and is now missing or skipped. */

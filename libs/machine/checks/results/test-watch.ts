@@ -32,7 +32,7 @@ const KNOWN = [nodeTest, jest, vitest, mocha, pytest, unittest, go, cargo];
 /** A file system's clock moves in steps of up to this. */
 const CLOCK_STEP_MS = 11;
 
-export interface WatchRequest {
+interface WatchRequest {
   site: Folders;
   sandboxed: boolean;
   /** Set where the command runs in a container. */
@@ -45,7 +45,7 @@ export interface WatchRequest {
 }
 
 /** The command must run with these in place of its own. */
-export interface Instruments {
+interface Instruments {
   variables: Record<string, string>;
   log: OutputLog;
 }

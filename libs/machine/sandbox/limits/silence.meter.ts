@@ -4,7 +4,7 @@ import { writtenIn } from "#cache";
 const IDLE = 1 / 1000;
 
 /** What a command has done since it started. */
-export interface Activity {
+interface Activity {
   outputBytes: number;
   processorMs: number;
 }

@@ -5,7 +5,7 @@ import { isProgram, readableEntriesIn } from "#process";
 import { realPath } from "../file-view.js";
 
 /** What a folder on a search path holds. */
-export interface FolderSurvey {
+interface FolderSurvey {
   /** A scope such as `@shop` stands as its packages. */
   names: string[];
   /** Where each link among them really leads. */

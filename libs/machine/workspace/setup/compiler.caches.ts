@@ -20,7 +20,7 @@ const IN_HOME = [
 const IN_CARGO_PROFILE = [".fingerprint", "build", "deps", "incremental"];
 
 /** The folders of compilers' caches that a check has left. */
-export interface CompilerCaches {
+interface CompilerCaches {
   work: Bytes[];
   home: string[];
 }

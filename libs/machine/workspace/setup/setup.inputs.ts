@@ -21,7 +21,7 @@ import {
 const SLOT_VARIABLE = "HEDDLE_SLOT";
 
 /** What `setup` depends on, as a run's base shows it. */
-export type SetupInputs =
+type SetupInputs =
   | { kind: "files"; covers: (path: string) => boolean; digest: string }
   | { kind: "commit" }
   /** It may do something else in each workspace. */

@@ -26,7 +26,7 @@ import type { WorkspaceLayers } from "./workspace.layers.js";
 
 type Layer = Held<LayerFacts>;
 
-export interface PreparationOrder {
+interface PreparationOrder {
   settings: Settings;
   site: Site;
   isBase: boolean;
@@ -43,7 +43,7 @@ export interface PreparationOrder {
 }
 
 /** `reused` says that `setup` did not have to run here. */
-export type Prepared =
+type Prepared =
   | { status: "ready" | "reused" | "stopped" }
   | { status: "failed"; result: CommandResult; wasClean: boolean };
 

@@ -8,7 +8,7 @@ import { partsOf, PlanFileInput } from "./plan-file.reader.js";
 import { readYaml } from "./yaml.reader.js";
 
 /** A file whose agents and workflows only the server knows, so only its shape is judged here. */
-export interface UnjudgedFile<T> {
+interface UnjudgedFile<T> {
   content: Validated<T>;
   /** Gives its line to a violation that a route has found in the content. */
   locate: (violation: Violation) => Violation & { line: number };

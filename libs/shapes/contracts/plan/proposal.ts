@@ -15,7 +15,7 @@ import { withDraftViolations } from "../shape/shape.js";
 import { type PlanInput, resolveOutcome } from "./plan.input.js";
 import { resolveWorkflow } from "./workflow.resolver.js";
 
-export interface Proposal {
+interface Proposal {
   plan: PlanInput;
   /** Where the plan comes from `draftShape`, that draft's issues. */
   draftViolations?: Violation[];

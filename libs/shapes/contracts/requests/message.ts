@@ -12,7 +12,7 @@ const text = is.text({
   format: { pattern: /\S/, expected: "some text" },
 });
 
-export class ImageInput {
+class ImageInput {
   @Required(is.oneOf(IMAGE_TYPES), "The image's format.")
   mediaType!: Image["mediaType"];
 

@@ -10,7 +10,7 @@ const revision = is.integer({ max: 2 ** 31 - 1 });
 const REVISION = "Refuses the change if the project's `revision` is another.";
 const rule = is.oneOf(["allow", "deny", "ask"]);
 
-export class PolicyInput {
+class PolicyInput {
   @Optional(rule, "Adding a branch to the repository. Default allow.")
   publish?: PolicyRule;
 

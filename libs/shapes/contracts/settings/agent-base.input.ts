@@ -5,7 +5,7 @@ import { AccessInput } from "./access.input.js";
 
 const rate = is.dollars({ min: 0 });
 
-export class PriceInput {
+class PriceInput {
   @Required(rate, "US dollars a million tokens read.")
   input!: number;
 

@@ -29,7 +29,7 @@ import {
 
 const approval = is.oneOf(["ask", "auto"]);
 
-export class ApprovalsInput {
+class ApprovalsInput {
   @Optional(approval, "Whether a person confirms the outcome. Default ask.")
   outcome?: Approval;
 
@@ -46,7 +46,7 @@ export class ApprovalsInput {
   findings?: FindingCode[];
 }
 
-export class TestsInput {
+class TestsInput {
   @Optional(
     is.list(is.text()),
     "Globs of what defines the checks, beside the usual tests and runner settings.",
@@ -57,7 +57,7 @@ export class TestsInput {
   reports?: string[];
 }
 
-export class RegenerationInput {
+class RegenerationInput {
   @Required(is.list(is.text()), "Globs of the files that the command makes.")
   files!: string[];
 
@@ -65,7 +65,7 @@ export class RegenerationInput {
   command!: Command;
 }
 
-export class LandingInput {
+class LandingInput {
   @Optional(
     is.integer({ min: 1, max: 64 }),
     "The checks that a queue runs at once. Default 4.",

@@ -24,7 +24,7 @@ function outlineOf(line: string): string {
 }
 
 /** A line that compiles the tests must follow the code's source files as they come and go. */
-export function withSourcesOf(standard: string, code: string): string {
+function withSourcesOf(standard: string, code: string): string {
   const [was, now] = [sourcesIn(standard), sourcesIn(code)];
   const added = now.filter((word) => isProduct(word) && !was.includes(word));
   let left = was.length;

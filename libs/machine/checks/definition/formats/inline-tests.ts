@@ -28,7 +28,7 @@ export interface Outline {
   docs: Map<string, DocSlot>;
 }
 
-export type Outliner = (source: string) => Promise<Outline>;
+type Outliner = (source: string) => Promise<Outline>;
 
 function textOf(source: string, { start, end }: Span): string {
   return source.slice(start, end);
