@@ -181,6 +181,62 @@ describe("a server that differs from OpenAI", () => {
   });
 });
 
+describe("a reply that the server cannot read", () => {
+  // The server quotes the model, whose words must not pass for the server's own.
+  const message =
+    "Failed to parse input at pos 0: <tool_call>insufficient_quota";
+  const UNREAD = { events: [{ error: { code: 500, message } }] };
+
+  it("is told to the model, and counts against the budget", async () => {
+    raw.queue(UNREAD);
+    const status = await (await bare(raw.agent())).settled();
+    expect(status.items[0].error.message).toContain("could not read four");
+    expect(raw.calls).toHaveLength(4);
+    expect(raw.calls[1].body.messages.at(-1).content).toContain(
+      "could not be read",
+    );
+    const sentBytes = JSON.stringify(raw.calls[0].body).length;
+    expect(status.usage.estimated).toBeGreaterThan((4 * sentBytes) / 5);
+  });
+});
+
+describe("a coordinator's answer", () => {
+  const said = (answer) => chat("stop", { content: JSON.stringify(answer) });
+  const OUTCOME = said({ goal: "Greet" });
+
+  async function formatsAsked(...answers) {
+    raw.queue(...answers);
+    const project = await server.project({
+      repository: createRepository({ "a.txt": "" }).directory,
+      settings: { isolation: "checkout", agents: { gpt: raw.agent() } },
+    });
+    const run = await TestRun.create(server.admin, project, {
+      dispatch: "continuous",
+      goal: "Greet",
+    });
+    expect((await run.settled()).pendingGates).toMatchObject([
+      { kind: "outcomeConfirmation" },
+    ]);
+    return raw.calls.map(({ body }) => body.response_format);
+  }
+
+  it("is held to its schema once it has missed it, without bounds that a grammar cannot hold", async () => {
+    const [first, second] = await formatsAsked(said({ aim: "Greet" }), OUTCOME);
+    expect(first).toBeUndefined();
+    expect(second.json_schema.schema.required).toContain("goal");
+    expect(JSON.stringify(second)).not.toContain("maxLength");
+  });
+
+  it("is asked for in words alone where the server takes no schema", async () => {
+    const formats = await formatsAsked(
+      DONE,
+      refusal(400, { message: "Unknown field" }),
+      OUTCOME,
+    );
+    expect(formats.map(Boolean)).toEqual([false, true, false]);
+  });
+});
+
 describe("limits", () => {
   it("waits out an hour's rate limit on a stored timer, holding nothing", async () => {
     raw.queue(
@@ -271,6 +327,17 @@ describe("wrong settings", () => {
       /model_not_found.*The server has: llama3/,
     );
     expect(raw.calls).toEqual([]);
+  });
+
+  it("name a llama.cpp that would show the model no tools, unless it needs none", async () => {
+    const data = [{ id: "test-model", owned_by: "llamacpp" }];
+    raw.probe = () => ({ body: { data } });
+    raw.answer = ({ path }) =>
+      path === "/apply-template" ? { body: { prompt: "Hello" } } : DONE;
+    await expect(
+      inRepository(createRepository({}), raw.agent()),
+    ).rejects.toThrow(/422.*model_without_tools/);
+    expect((await (await bare(raw.agent())).settled()).state).toBe("completed");
   });
 
   it("send the key only once they are confirmed, and a refused key stops the run before any call", async () => {

@@ -14,7 +14,7 @@ export interface ModelReply {
   text: string;
   calls: ToolCall[];
   /** Only a `complete` reply can be a result. */
-  ending: "complete" | "cutOff" | "filtered" | "refused";
+  ending: "complete" | "cutOff" | "malformed" | "filtered" | "refused";
   /** What the server wants to see again in later requests, with the fields that Heddle does not know. */
   replay?: object[];
 }

@@ -5,6 +5,7 @@ import type {
 } from "openai/resources/chat/completions";
 import { isRecord, type ModelReply, type ToolCall } from "#shapes";
 import {
+  answerFormat,
   argumentsText,
   BrokenStream,
   dataUrl,
@@ -139,7 +140,7 @@ export const CHAT: ModelApi = {
   option: /stream_options|include_usage/,
 
   async ask(sdk, request, plain) {
-    const { model, instructions, entries, signal, onText } = request;
+    const { model, instructions, entries, schema, signal, onText } = request;
     const tools = request.tools.map(({ name, description, parameters }) => ({
       type: "function" as const,
       function: { name, description, parameters },
@@ -153,6 +154,12 @@ export const CHAT: ModelApi = {
             ...utterancesOf(entries).map(messageOf),
           ],
           ...(tools.length > 0 && { tools }),
+          ...(schema && {
+            response_format: {
+              type: "json_schema",
+              json_schema: answerFormat(schema),
+            },
+          }),
           stream: true,
           ...(!plain && { stream_options: { include_usage: true } }),
         },

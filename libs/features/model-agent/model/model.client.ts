@@ -15,13 +15,19 @@ import {
 import { estimateTokens } from "../rules/context.window.js";
 import { CHAT } from "./chat.api.js";
 import { failureOf, ModelFailure } from "./model.failure.js";
-import { estimateOf, type ModelRequest, usageOf } from "./model.request.js";
+import {
+  estimateOf,
+  type ModelAnswer,
+  type ModelRequest,
+  usageOf,
+} from "./model.request.js";
 import { RESPONSES } from "./responses.api.js";
 
 /** For the first byte. After that, the item's own timeout bounds a call. */
 const FIRST_BYTE_MS = 20 * 60_000;
 const NEVER_SENT =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT|CERT|SSL|TLS/;
+const NO_SCHEMA = /schema|grammar|response.format/i;
 
 /** Headers that the SDK takes from the environment are meant for OpenAI. */
 function withoutAmbientHeaders(): Record<string, null> {
@@ -88,28 +94,14 @@ export class ModelClient {
   async ask(
     request: ModelRequest,
   ): Promise<{ reply: ModelReply; usage: Spending }> {
-    const api = this.agent.api === "chat" ? CHAT : RESPONSES;
-    const { plain } = this;
-    try {
-      const { reply, usage } = await this.classified(
-        request.model,
-        request.signal,
-        (signal) => api.ask(this.sdk, { ...request, signal }, plain),
-      );
-      const said = { kind: "reply", ...reply } as const;
-      return {
-        reply,
-        usage: usage
-          ? { ...usage, model: request.model }
-          : estimateOf(request, [...request.entries, said]),
-      };
-    } catch (error) {
-      const rejected =
-        error instanceof ModelFailure && error.kind === "rejected";
-      if (plain || !rejected || !api.option.test(error.message)) throw error;
-      this.plain = true;
-      return this.ask(request);
-    }
+    const { reply, usage } = await this.answerTo(request);
+    const said = { kind: "reply", ...reply } as const;
+    return {
+      reply,
+      usage: usage
+        ? { ...usage, model: request.model }
+        : estimateOf(request, [...request.entries, said]),
+    };
   }
 
   embed(
@@ -132,6 +124,30 @@ export class ModelClient {
           : { estimated: estimateTokens(input.join()) },
       };
     });
+  }
+
+  /** Asks again without an option that the server refuses, which has cost nothing. */
+  private async answerTo(request: ModelRequest): Promise<ModelAnswer> {
+    const api = this.agent.api === "chat" ? CHAT : RESPONSES;
+    const { plain } = this;
+    try {
+      return await this.classified(request.model, request.signal, (signal) =>
+        api.ask(this.sdk, { ...request, signal }, plain),
+      );
+    } catch (error) {
+      if (!(error instanceof ModelFailure)) throw error;
+      const { kind, message } = error;
+      if (kind === "malformed")
+        return { reply: { text: "", calls: [], ending: "malformed" } };
+      if (error.brokeOff) throw error;
+      if (kind === "rejected" && !plain && api.option.test(message)) {
+        this.plain = true;
+        return this.answerTo(request);
+      }
+      if (request.schema && (kind === "rejected" || NO_SCHEMA.test(message)))
+        return this.answerTo({ ...request, schema: undefined });
+      throw error;
+    }
   }
 
   private async classified<T>(

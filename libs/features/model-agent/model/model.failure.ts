@@ -18,6 +18,8 @@ type FailureKind =
   | "unreachable"
   /** Send less. */
   | "tooLong"
+  /** The server could not read what its model wrote. Tell the model. */
+  | "malformed"
   /** A person must act, and the work can then go on. */
   | "blocked"
   /** The settings are wrong for every item. */
@@ -38,6 +40,9 @@ export class ModelFailure extends Error {
 
 const TOO_LONG =
   /context.(length|window|size)|maximum context|too many tokens|request too large|(prompt|input) is too long|exceeds the (maximum|available|limit).{0,30}tokens|reduce the length/i;
+/** From llama.cpp, Ollama and Groq. */
+const MALFORMED =
+  /failed to parse input at pos|error parsing tool call|tool_use_failed/i;
 const NO_CREDIT =
   /insufficient_quota|credit_balance_exhausted|_spend_limit_|organization_usage_limit|billing_(hard_limit_reached|not_active)|credit balance is too low/;
 const UNKNOWN_MODEL =
@@ -109,6 +114,8 @@ export function failureOf(
     );
   };
 
+  // First, since these quote the model, which may have written anything.
+  if (MALFORMED.test(all)) return as("malformed", "agent_failed");
   if (status === 402 || NO_CREDIT.test(all))
     return as(
       "blocked",

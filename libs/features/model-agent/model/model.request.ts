@@ -9,6 +9,8 @@ export interface ModelRequest {
   instructions: string;
   entries: TurnEntry[];
   tools: ToolSpec[];
+  /** What the reply must fit, where the server can see to that. */
+  schema?: object;
   signal: AbortSignal;
   onText?: (text: string) => void;
 }
@@ -23,6 +25,25 @@ export interface ModelAnswer {
 export interface ModelApi {
   option: RegExp;
   ask(sdk: OpenAI, request: ModelRequest, plain: boolean): Promise<ModelAnswer>;
+}
+
+const BOUNDS = ["maxLength", "maxItems", "maximum", "pattern"];
+
+/** llama.cpp silently drops a whole schema if one bound is too large for its grammar. Heddle checks those itself. */
+export function answerFormat(schema: object): {
+  name: string;
+  schema: Record<string, unknown>;
+  strict: boolean;
+} {
+  const unbounded = JSON.stringify(schema, (key, value: unknown) =>
+    BOUNDS.includes(key) && typeof value !== "object" ? undefined : value,
+  );
+  // Strict would make every optional key required.
+  return {
+    name: "answer",
+    schema: JSON.parse(unbounded) as Record<string, unknown>,
+    strict: false,
+  };
 }
 
 export class BrokenStream extends Error {

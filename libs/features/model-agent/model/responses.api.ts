@@ -6,6 +6,7 @@ import type {
 } from "openai/resources/responses/responses";
 import type { ModelReply, ToolCall } from "#shapes";
 import {
+  answerFormat,
   argumentsText,
   BrokenStream,
   dataUrl,
@@ -129,7 +130,7 @@ export const RESPONSES: ModelApi = {
   option: /encrypted.content|\binclude\b/i,
 
   async ask(sdk, request, plain) {
-    const { model, instructions, entries, signal, onText } = request;
+    const { model, instructions, entries, schema, signal, onText } = request;
     // Strict is the default here, and it would make every optional argument required.
     const tools = request.tools.map(({ name, description, parameters }) => ({
       type: "function" as const,
@@ -142,6 +143,9 @@ export const RESPONSES: ModelApi = {
           instructions,
           input: utterancesOf(entries).flatMap(itemsOf),
           ...(tools.length > 0 && { tools }),
+          ...(schema && {
+            text: { format: { type: "json_schema", ...answerFormat(schema) } },
+          }),
           store: false,
           stream: true,
           ...(!plain && { include: ["reasoning.encrypted_content"] }),

@@ -8,7 +8,6 @@ import {
 } from "./turn.reducer.js";
 
 const RULES: TurnRules = {
-  wantsAnswer: false,
   runsAlone: ({ name }) => name === "write",
 };
 
@@ -59,11 +58,12 @@ test("each call runs once and in order, a changing one alone, before the model i
 
 test.each([
   [reply({ text: "{}", ending: "cutOff" }), "agent_failed"],
+  [reply({ ending: "malformed" }), "agent_failed"],
   [reply({ text: "It is a fine plan." }), "invalid_answer"],
 ])(
   "an unusable answer is asked for three more times, and then fails",
   (entry, code) => {
-    const rules = { ...RULES, wantsAnswer: true };
+    const rules = { ...RULES, fitsSchema: () => true };
     let turn = reduceTurn(NEW_TURN, entry);
     for (let again = 0; again < 3; again++) {
       expect(nextMove(turn, rules)).toEqual({

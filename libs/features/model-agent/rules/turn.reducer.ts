@@ -17,11 +17,14 @@ export interface Turn {
   last?: ModelReply;
   /** Replies in a row that could not be used. */
   corrections: number;
+  /** The model was told to give its answer again, so it has no more use for tools. */
+  mustAnswer: boolean;
   enabled: readonly string[];
 }
 
 export interface TurnRules {
-  wantsAnswer: boolean;
+  /** Set where the turn must end in an answer. */
+  fitsSchema?: (answer: unknown) => boolean;
   runsAlone: (call: ToolCall) => boolean;
 }
 
@@ -36,6 +39,7 @@ export const NEW_TURN: Turn = {
   replyAt: 0,
   open: [],
   corrections: 0,
+  mustAnswer: false,
   enabled: [],
 };
 
@@ -49,11 +53,18 @@ export function reduceTurn(before: Turn, entry: TurnEntry): Turn {
     case "message":
       return turn;
     case "note":
-      return { ...turn, corrections: turn.corrections + 1 };
-    case "reply":
+      return {
+        ...turn,
+        corrections: turn.corrections + 1,
+        // A first call that went wrong may be made again.
+        mustAnswer: turn.corrections > 0 || before.last?.ending !== "malformed",
+      };
+    case "reply": {
+      const replied = { ...turn, replyAt: before.length };
       return entry.calls.length > 0
-        ? { ...turn, replyAt: before.length, open: entry.calls, corrections: 0 }
-        : { ...turn, replyAt: before.length, last: entry };
+        ? { ...replied, open: entry.calls, corrections: 0, mustAnswer: false }
+        : { ...replied, last: entry };
+    }
     case "result":
       return {
         ...turn,
@@ -101,10 +112,20 @@ function judge(reply: ModelReply, turn: Turn, rules: TurnRules): Move {
             "agent_failed",
             "The model's replies keep reaching its output limit. Raise that limit on its server, or split the task.",
           );
+    case "malformed":
+      return mayAskAgain
+        ? { kind: "think", note: MALFORMED }
+        : failure(
+            "agent_failed",
+            "The model's server could not read four of its replies in a row. Use a stronger model, or check the server's chat template and output limit.",
+          );
     case "complete": {
       const ending = { state: "completed", reply: reply.text } as const;
-      if (!rules.wantsAnswer) return { kind: "end", ending };
+      if (!rules.fitsSchema) return { kind: "end", ending };
       const json = extractJson(reply.text);
+      // Whoever asked judges the next answer, and can say more of what is wrong with it.
+      if (json.found && !turn.mustAnswer && !rules.fitsSchema(json.value))
+        return { kind: "think", note: MISFIT };
       if (json.found)
         return { kind: "end", ending: { ...ending, answer: json.value } };
       return mayAskAgain
@@ -119,6 +140,12 @@ function judge(reply: ModelReply, turn: Turn, rules: TurnRules): Move {
 
 const CUT_OFF =
   "Your reply was cut off, so none of it was used and none of its tool calls ran. Do not continue it. Give it again from its start, shorter; write a long file in several edits.";
+
+const MALFORMED =
+  "Your reply could not be read, so none of it was used and none of its tool calls ran. Give it again, with each call in the exact format that you were shown.";
+
+const MISFIT =
+  "Your answer does not fit the schema. Reply with one JSON object that does, and nothing else.";
 
 const NO_JSON =
   "Your reply holds no valid JSON answer. Reply with one JSON object that fits the schema, and nothing else.";

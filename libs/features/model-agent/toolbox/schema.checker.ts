@@ -21,7 +21,7 @@ const OPTIONS: Options = {
 const compiled = new WeakMap<object, ValidateFunction>();
 
 /** Each schema gets its own Ajv, so that one server's `$id` never stands for another's. */
-async function validatorOf(schema: object): Promise<ValidateFunction> {
+export async function validatorOf(schema: object): Promise<ValidateFunction> {
   const known = compiled.get(schema);
   if (known) return known;
   // MCP's default is draft 2020-12, and many servers name draft 7.

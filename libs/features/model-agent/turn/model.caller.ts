@@ -56,10 +56,13 @@ export class ModelCaller {
     signal.throwIfAborted();
 
     const entries = this.shown(briefing);
+    // Most servers let a model that is held to a schema call no tool.
+    const isHeld = briefing.tools.length === 0 || this.ledger.turn.mustAnswer;
+    const schema = isHeld ? attempt.question?.schema : undefined;
     const log = this.keyMask.stream((text) => attempt.log.write(text));
     try {
       const { reply, usage } = await this.client.ask({
-        ...{ ...briefing, model: agent.model, entries, signal },
+        ...{ ...briefing, model: agent.model, entries, schema, signal },
         onText: (text) => log.write(text),
       });
       if (reply.text) log.write("\n");
@@ -166,6 +169,7 @@ export class ModelCaller {
         return failing(problem, "fatal");
       case "tooLong":
         return failing(problem, "final");
+      case "malformed":
       case "rejected":
         return failing(problem);
     }

@@ -4,6 +4,7 @@ import { outcomeOfRefusal } from "#process";
 import { showDuration } from "#sandbox";
 import { type AttemptOutcome, HeddleError } from "#shapes";
 import type { TurnRules } from "../rules/turn.reducer.js";
+import { validatorOf } from "../toolbox/schema.checker.js";
 import { CUT_SHORT, SHELL_TOOL } from "../workspace/command.tools.js";
 import { failing, type Step, TurnStop } from "./step.js";
 import type { Hosting } from "./tool.activity.js";
@@ -25,13 +26,12 @@ export class TurnHost {
     private readonly hosting: Hosting,
     private readonly tools: TurnTools,
   ) {
-    this.rules = {
-      wantsAnswer: hosting.turn.attempt.question !== undefined,
-      runsAlone: (call) => tools.runsAlone(call),
-    };
+    this.rules = { runsAlone: (call) => tools.runsAlone(call) };
   }
 
   async run(): Promise<AttemptOutcome> {
+    const { question } = this.hosting.turn.attempt;
+    if (question) this.rules.fitsSchema = await validatorOf(question.schema);
     let nexts = [await this.carry(() => this.takeOver())];
     for (;;) {
       const outcomes = nexts.flatMap(({ outcome }) => outcome ?? []);

@@ -67,17 +67,42 @@ export function unknownModelProblem(
   };
 }
 
-async function get(
+async function send(
   agent: ModelAgent,
   path: string,
   key: string | undefined,
+  body?: object,
 ): Promise<{ status: number; text: string }> {
   const response = await fetch(modelAddress(agent) + path, {
     ...modelFetchOptions(agent),
+    ...(body && { method: "POST", body: JSON.stringify(body) }),
     headers: key ? { authorization: `Bearer ${key}` } : {},
     signal: AbortSignal.timeout(PROBE_MS),
   });
   return { status: response.status, text: await response.text() };
+}
+
+/** Where a model's chat template has no place for tools, llama.cpp drops them in silence. */
+async function dropsTools(
+  agent: ModelAgent,
+  key: string | undefined,
+): Promise<boolean> {
+  const name = "heddle_probe";
+  const parameters = { type: "object", properties: {} };
+  const { status, text } = await send(agent, "/../apply-template", key, {
+    model: agent.model,
+    messages: [
+      { role: "system", content: "Be brief." },
+      { role: "user", content: "Hello" },
+    ],
+    tools: [
+      {
+        type: "function",
+        function: { name, description: "A probe.", parameters },
+      },
+    ],
+  });
+  return status === 200 && text.includes('"prompt"') && !text.includes(name);
 }
 
 /** Lists are no proof: servers take aliases, and some take any name. A 404 that names it is. */
@@ -85,7 +110,7 @@ async function lookUp(
   agent: ModelAgent,
   key: string | undefined,
 ): Promise<(Problem & { key: string }) | undefined> {
-  const list = await get(agent, "/models", key);
+  const list = await send(agent, "/models", key);
   // A key that may call models need not be allowed to list them.
   if (list.status === 401 && !/scope|permission/i.test(list.text)) {
     const withheld = agent.apiKeyEnv && !key;
@@ -99,12 +124,23 @@ async function lookUp(
     const model = agent[name];
     if (!model || known.includes(model) || model.includes("/")) continue;
     const path = `/models/${encodeURIComponent(model)}`;
-    const { status, text } = await get(agent, path, key);
+    const { status, text } = await send(agent, path, key);
     // A server with no such route may echo the path, and so the name.
     const isVerdict = text.includes(model) && !text.includes("/models/");
     if (status === 404 && (isVerdict || text.includes("model_not_found")))
       return { ...unknownModelProblem(agent, model, known), key: name };
   }
+  const needsTools = agent.isolation !== "remote";
+  if (
+    needsTools &&
+    list.text.includes('"llamacpp"') &&
+    (await dropsTools(agent, key))
+  )
+    return {
+      code: "model_without_tools",
+      message: `${modelAddress(agent)} shows "${agent.model}" no tools, so the agent ${agent.name} could read and change no file. Use a model that can call tools, or give llama-server a --chat-template-file that lists them. For text alone, set isolation: remote.`,
+      key: "model",
+    };
   return undefined;
 }
 
