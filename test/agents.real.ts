@@ -269,6 +269,35 @@ describe.each(PRESET_NAMES)("the real %s", (preset) => {
   );
 });
 
+test(
+  "the real opencode searches in the sandbox, with the machine's rg",
+  async () => {
+    const searcher = new LLMock({ port: 0 });
+    searcher.on({ predicate: () => true }, ({ messages }) =>
+      messages.at(-1).role === "tool"
+        ? { content: String(messages.at(-1).content) }
+        : { toolCalls: [{ name: "grep", arguments: '{"pattern":"zebra"}' }] },
+    );
+    await searcher.start();
+    try {
+      const run = await TestRun.start(
+        server,
+        {
+          repository: createRepository({ "zoo.txt": "zebra crossing\n" })
+            .directory,
+          settings: { agents: { agent: presetAt("opencode", searcher.url) } },
+        },
+        [{ id: "note", task: "Search" }],
+      );
+      await rested(run);
+      expect(await run.log("note")).toContain("zebra crossing");
+    } finally {
+      await searcher.stop();
+    }
+  },
+  TIMEOUT_MS,
+);
+
 describe("the cost", () => {
   const SONNET = "claude-sonnet-4-5";
 

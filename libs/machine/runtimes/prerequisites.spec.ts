@@ -1,5 +1,9 @@
 import type { Command, Settings } from "#shapes";
 import {
+  installCli,
+  presetAgent,
+} from "../../../test/support/agent-programs.js";
+import {
   commandAgent,
   TestProject,
   testSettings,
@@ -80,6 +84,27 @@ test("a sandbox is asked for only where something would run in it", async () => 
       { code: "sandbox_unavailable", path: "isolation" },
     ]);
   } finally {
+    process.env.PATH = PATH;
+  }
+});
+
+test("opencode needs rg only in the sandbox, where it cannot download one", async () => {
+  const { PATH } = process.env;
+  process.env.PATH = tempFolder();
+  const uninstall = installCli("opencode");
+  const ask = async (isolation: Settings["isolation"]) =>
+    JSON.stringify(
+      await checkPrerequisites({
+        settings: testSettings(),
+        agents: [presetAgent("opencode", { isolation })],
+        hasChecks: false,
+      }),
+    );
+  try {
+    expect(await ask("sandbox")).toContain("Install ripgrep");
+    expect(await ask("checkout")).toBe("[]");
+  } finally {
+    uninstall();
     process.env.PATH = PATH;
   }
 });
