@@ -189,8 +189,10 @@ describe("a reply that the server cannot read", () => {
 
   it("is told to the model, and counts against the budget", async () => {
     raw.queue(UNREAD);
-    const status = await (await bare(raw.agent())).settled();
+    const run = await bare(raw.agent());
+    const status = await run.settled();
     expect(status.items[0].error.message).toContain("could not read four");
+    expect(await run.log("a")).toContain(message);
     expect(raw.calls).toHaveLength(4);
     expect(raw.calls[1].body.messages.at(-1).content).toContain(
       "could not be read",

@@ -33,7 +33,7 @@ export type TurnEntry =
   | ({ kind: "message" } & Message)
   | ({ kind: "reply" } & ModelReply)
   | ({ kind: "result"; callId: string; tool: string } & ToolResult)
-  /** Heddle's own word to the model, about a reply that it could not use. */
+  /** Heddle's own word to the model, about a reply that it could not use or that it keeps getting. */
   | { kind: "note"; text: string };
 
 /** `waiting`: it goes on when its dispatch or its overseer is sent again. */

@@ -137,8 +137,10 @@ export class ModelClient {
     } catch (error) {
       if (!(error instanceof ModelFailure)) throw error;
       const { kind, message } = error;
-      if (kind === "malformed")
+      if (kind === "malformed") {
+        request.onText?.(`\n${message}\n`);
         return { reply: { text: "", calls: [], ending: "malformed" } };
+      }
       if (error.brokeOff) throw error;
       if (kind === "rejected" && !plain && api.option.test(message)) {
         this.plain = true;

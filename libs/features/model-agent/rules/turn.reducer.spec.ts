@@ -77,3 +77,33 @@ test.each([
     });
   },
 );
+
+test("a model that repeats a step is warned once and then stopped, unless the result changes or a person speaks", () => {
+  const call = { id: "1", name: "read", arguments: "{}" };
+  const movesAfter = (resultOf: (n: number) => string, spokenAt?: number) => {
+    let turn = NEW_TURN;
+    return Array.from({ length: 10 }, (_, n) => {
+      if (n === spokenAt)
+        turn = reduceTurn(turn, {
+          kind: "message",
+          text: "Go on",
+        } as TurnEntry);
+      turn = reduceTurn(turn, reply({ calls: [call] }));
+      turn = reduceTurn(turn, {
+        kind: "result",
+        callId: "1",
+        tool: "read",
+        text: resultOf(n),
+      });
+      const move = nextMove(turn, RULES);
+      if (move.kind !== "think" || !move.note)
+        return move.kind === "end" ? "x" : ".";
+      turn = reduceTurn(turn, { kind: "note", text: move.note });
+      expect(nextMove(turn, RULES)).toEqual({ kind: "think" });
+      return "!";
+    }).join("");
+  };
+  expect(movesAfter(() => "same")).toBe("....!....x");
+  expect(movesAfter(String)).toBe("..........");
+  expect(movesAfter(() => "same", 3)).toBe(".......!..");
+});

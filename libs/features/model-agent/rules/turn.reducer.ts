@@ -20,6 +20,10 @@ export interface Turn {
   /** The model was told to give its answer again, so it has no more use for tools. */
   mustAnswer: boolean;
   enabled: readonly string[];
+  /** The calls of the last reply that had any, and their results so far. */
+  step: readonly string[];
+  /** The last whole step, and how often in a row it was the same. */
+  repeated: { step: string; times: number };
 }
 
 export interface TurnRules {
@@ -41,9 +45,13 @@ export const NEW_TURN: Turn = {
   corrections: 0,
   mustAnswer: false,
   enabled: [],
+  step: [],
+  repeated: { step: "", times: 0 },
 };
 
 const MOST_CORRECTIONS = 3;
+const WARNED_REPEATS = 5;
+const MOST_REPEATS = 10;
 const MOST_CALLS_AT_ONCE = 8;
 
 export function reduceTurn(before: Turn, entry: TurnEntry): Turn {
@@ -51,7 +59,7 @@ export function reduceTurn(before: Turn, entry: TurnEntry): Turn {
   switch (entry.kind) {
     case "task":
     case "message":
-      return turn;
+      return { ...turn, repeated: NEW_TURN.repeated };
     case "note":
       return {
         ...turn,
@@ -61,25 +69,43 @@ export function reduceTurn(before: Turn, entry: TurnEntry): Turn {
       };
     case "reply": {
       const replied = { ...turn, replyAt: before.length };
+      const step = entry.calls.map((call) => call.name + call.arguments);
       return entry.calls.length > 0
-        ? { ...replied, open: entry.calls, corrections: 0, mustAnswer: false }
+        ? {
+            ...replied,
+            open: entry.calls,
+            step,
+            corrections: 0,
+            mustAnswer: false,
+          }
         : { ...replied, last: entry };
     }
     case "result":
-      return {
+      return countRepeats({
         ...turn,
         open: turn.open.filter(({ id }) => id !== entry.callId),
+        step: [
+          ...turn.step,
+          entry.text,
+          ...(entry.images ?? []).map(({ data }) => data),
+        ],
         enabled: entry.enables
           ? [...new Set([...turn.enabled, ...entry.enables])]
           : turn.enabled,
-      };
+      });
   }
+}
+
+function countRepeats(turn: Turn): Turn {
+  if (turn.open.length > 0) return turn;
+  const step = JSON.stringify(turn.step.toSorted());
+  const times = step === turn.repeated.step ? turn.repeated.times + 1 : 1;
+  return { ...turn, repeated: { step, times } };
 }
 
 export function nextMove(turn: Turn, rules: TurnRules): Move {
   const { open, last } = turn;
-  if (open.length === 0)
-    return last ? judge(last, turn, rules) : { kind: "think" };
+  if (open.length === 0) return last ? judge(last, turn, rules) : goOn(turn);
   const batch = open.slice(0, MOST_CALLS_AT_ONCE);
   const alone = batch.findIndex(rules.runsAlone);
   return {
@@ -90,6 +116,17 @@ export function nextMove(turn: Turn, rules: TurnRules): Move {
 
 function failure(code: string, message: string): Move {
   return { kind: "end", ending: { state: "failed", error: { code, message } } };
+}
+
+function goOn({ repeated: { times }, corrections }: Turn): Move {
+  if (times >= MOST_REPEATS)
+    return failure(
+      "agent_failed",
+      "The model made the same tool calls ten times in a row, with the same results. Use a stronger model, or reword the task.",
+    );
+  return times === WARNED_REPEATS && corrections === 0
+    ? { kind: "think", note: REPEATING }
+    : { kind: "think" };
 }
 
 function judge(reply: ModelReply, turn: Turn, rules: TurnRules): Move {
@@ -143,6 +180,9 @@ const CUT_OFF =
 
 const MALFORMED =
   "Your reply could not be read, so none of it was used and none of its tool calls ran. Give it again, with each call in the exact format that you were shown.";
+
+const REPEATING =
+  "You have made the same calls five times, with the same results. Do something else, or end with your reply. If you are waiting for something, wait for it within one command.";
 
 const MISFIT =
   "Your answer does not fit the schema. Reply with one JSON object that does, and nothing else.";
