@@ -164,6 +164,19 @@ test("every request body has an example that its schema accepts", async () => {
   expect(refused).toEqual([]);
 });
 
+test("the document's patterns use no Unicode class, which many clients cannot read", async () => {
+  const { paths } = (await server.anonymous.get("/openapi.json")).body;
+  expect(JSON.stringify(paths)).not.toContain("\\p{");
+  const { schema } =
+    paths["/api/v1/projects/{projectId}/landings"].post.requestBody.content[
+      "application/json"
+    ];
+  const branch = new RegExp(schema.properties.onto.pattern);
+  expect(
+    ["pCc{é}", "a\x1fb", "a\x85b"].map((name) => branch.test(name)),
+  ).toEqual([true, false, false]);
+});
+
 test("a port in use is named", async () => {
   const port = Number(new URL(server.url).port);
   await expect(startServer({ port, relay: "adopted" })).rejects.toMatchObject({

@@ -58,7 +58,11 @@ export function text(options: TextOptions = {}): FieldType<string> {
     rules.push(MaxLength(maxLength, { message }));
   }
   if (format !== undefined) {
-    schema.pattern = format.pattern.source;
+    // Python's and other clients' patterns have no Unicode classes. This one is always in brackets.
+    schema.pattern = format.pattern.source.replaceAll(
+      "\\p{Cc}",
+      "\\x00-\\x1f\\x7f-\\x9f",
+    );
     const message = `Expected ${format.expected}.`;
     rules.push(Matches(format.pattern, { message }));
   }
