@@ -9,10 +9,11 @@ type Query = (sql: string) => Promise<{ value: string | null }[]>;
 
 /** Watches the heartbeats, as a dead instance leaves its lease behind. The schema may be of any release. */
 export async function requireNoServer(query: Query): Promise<void> {
-  const valueOf = async (sql: string) => (await query(sql))[0]?.value;
+  const valueOf = async (sql: string): Promise<unknown> =>
+    (await query(sql))[0]?.value;
   if (!(await valueOf("SELECT to_regclass('outbox_instances') AS value")))
     return;
-  const beats = () =>
+  const beats = (): Promise<unknown> =>
     valueOf("SELECT sum(beat) AS value FROM outbox_instances");
   const before = await beats();
   if (!before) return;
