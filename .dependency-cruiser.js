@@ -133,7 +133,10 @@ const rules = [
   {
     name: "the-console-knows-the-server-only-through-rest",
     from: { path: "^apps/console/" },
-    to: { path: "^(apps|libs|migrations)/", pathNot: "^apps/console/" },
+    to: {
+      path: "^(apps|libs|migrations)/",
+      pathNot: ["^apps/console/", "^libs/shapes/text/figures\\.ts$"],
+    },
   },
   {
     name: "no-development-packages-in-the-product",

@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { inRoot, step, whenChanged } from "./checkout.js";
 
 const FOLDER = "apps/console";
+const SHARED = "../../libs/shapes/text/figures.ts";
 
 /** The versions of what the console's sources import, so that no other package's update counts. */
 function versionsUsedBy(texts) {
@@ -16,6 +17,7 @@ export function buildConsole() {
   const files = fs
     .readdirSync(inRoot(FOLDER), { recursive: true })
     .filter((name) => /(?<!\.spec|\.d)\.(tsx?|css|html|svg|js)$/.test(name))
+    .concat(SHARED)
     .sort();
   const texts = files.map((name) =>
     fs.readFileSync(inRoot(FOLDER, name), "utf8"),

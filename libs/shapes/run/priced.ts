@@ -1,4 +1,4 @@
-import type { Cost } from "./cost.js";
+import type { Cost } from "../text/figures.js";
 import { paidTokensOf, type Usage } from "./usage.js";
 
 /** Tokens with what is known of their price. */

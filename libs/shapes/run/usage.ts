@@ -1,6 +1,6 @@
 import type { Problem } from "../errors/error.js";
 import type { Agent } from "../settings/settings.js";
-import { dollars } from "./cost.js";
+import { dollars } from "../text/figures.js";
 
 /** Tokens, as a provider reported them. */
 export interface Usage {

@@ -1,3 +1,5 @@
+export { costText, dollars, duration, scoreTable } from "#figures";
+
 /** Control characters, and the marks that make text read in another order than it runs. */
 // eslint-disable-next-line no-control-regex
 const HIDDEN = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
@@ -30,36 +32,6 @@ export function counted(count: number, noun: string): string {
 
 export function tokenCount(tokens: number, isLowerBound = false): string {
   return `${isLowerBound ? "at least " : ""}${counted(tokens, "token")}`;
-}
-
-/** A small amount keeps two significant digits, so that it never reads as nothing. */
-export function dollars(amount: number): string {
-  return amount.toLocaleString(undefined, {
-    style: "currency",
-    currency: "USD",
-    ...(amount > 0 && amount < 0.1 && { maximumSignificantDigits: 2 }),
-  });
-}
-
-export function costText(of: {
-  cost: number | null;
-  costIsPartial?: boolean;
-  costIsEstimate?: boolean;
-}): string {
-  if (of.cost === null) return "cost unknown";
-  const bound = of.costIsPartial ? "at least " : "";
-  return `${bound}${dollars(of.cost)}${of.costIsEstimate ? " at list price" : ""}`;
-}
-
-export function duration(ms: number): string {
-  if (ms < 1_000) return `${Math.max(0, Math.round(ms))}ms`;
-  if (ms < 10_000) return `${(ms / 1_000).toFixed(1)}s`;
-  const seconds = Math.round(ms / 1_000);
-  if (seconds < 60) return `${seconds}s`;
-  const minutes = Math.floor(seconds / 60);
-  if (minutes < 60) return `${minutes}m ${seconds % 60}s`;
-  const rest = minutes % 60 > 0 ? ` ${minutes % 60}m` : "";
-  return `${Math.floor(minutes / 60)}h${rest}`;
 }
 
 const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });

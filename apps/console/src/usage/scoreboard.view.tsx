@@ -1,8 +1,8 @@
 import { NativeSelect, Table } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { lazy, type ReactNode, Suspense, useState } from "react";
-import { api, bodyOf, PROJECT, type Schema } from "../api/client.js";
-import { costText, duration } from "../ui/format.js";
+import { api, bodyOf, PROJECT } from "../api/client.js";
+import { scoreTable } from "../ui/format.js";
 import { Loaded, Loading } from "../ui/notice.view.js";
 import { Empty, Panel } from "../ui/page.view.js";
 
@@ -12,38 +12,6 @@ const PERIODS = [7, 30, 90, 365].map((days) => ({
   value: String(days),
   label: `The last ${days} days`,
 }));
-const HEAD = [
-  "Agent",
-  "Model",
-  "First attempt passed",
-  "With findings",
-  "Median time",
-  "Landed",
-  "Each",
-  "In all",
-];
-
-function rate(count: number, of: number): string {
-  return of === 0
-    ? "–"
-    : `${count} of ${of} (${Math.round((100 * count) / of)}%)`;
-}
-
-function cellsOf(score: Schema["Score"]): ReactNode[] {
-  const { medianMs, costPerLanded, costIsPartial } = score;
-  return [
-    score.agent,
-    score.model ?? "–",
-    rate(score.firstPassed, score.firstAttempts),
-    rate(score.withFindings, score.attempts),
-    medianMs === null ? "–" : duration(medianMs),
-    score.landed,
-    costPerLanded === null
-      ? "–"
-      : costText({ cost: costPerLanded, costIsPartial }),
-    costText(score),
-  ];
-}
 
 export function Scoreboard({ projectId }: { projectId: string }): ReactNode {
   const [days, setDays] = useState(30);
@@ -86,7 +54,7 @@ export function Scoreboard({ projectId }: { projectId: string }): ReactNode {
                   <Table
                     tabularNums
                     horizontalSpacing="sm"
-                    data={{ head: HEAD, body: scores.map(cellsOf) }}
+                    data={scoreTable(scores)}
                   />
                 </Table.ScrollContainer>
               </Panel>
