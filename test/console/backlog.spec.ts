@@ -87,7 +87,7 @@ describeConsole("the backlog in the console", (stage) => {
     await ada.see("Waits for a person");
   });
 
-  test("a task that a run has done can be run again", async () => {
+  test("a task that a run has done leaves Done when it is reopened, and can be run again", async () => {
     const { project, tasks, add } = await newPlannedBacklog();
     const { admin } = stage.server;
     const { id } = await add({ title: "Create floor.txt" });
@@ -96,6 +96,10 @@ describeConsole("the backlog in the console", (stage) => {
     );
     const ada = await stage.visit();
     await ada.open(`${project}/backlog/board/${id}`);
+    await ada.see("Done, open");
+    await ada.press("Close task");
+    await ada.press("Reopen");
+    await ada.see("Not ready, open");
     await ada.press("Run again");
     await ada.see("A run has already done it");
     await ada.press("Run again");

@@ -62,6 +62,8 @@ export interface TaskClaim {
   /** What the run's base was made of, where that is more than the default branch. */
   inherited?: string[];
   evidence?: TaskEvidence;
+  /** The task was reopened after this run had completed. */
+  reopened?: true;
 }
 
 export interface Task extends TaskContent {

@@ -15,6 +15,7 @@ import { shortId } from "./state.view.js";
 function standingOf(task: TaskView): [string, Style] {
   const { run, evidence } = task;
   if (run?.state === "running") return ["running", "cyan"];
+  if (task.reopened) return ["reopened", "yellow"];
   if (evidence)
     return [evidence.kind === "verified" ? "done" : evidence.kind, "green"];
   if (task.waivedBy) return ["waived", "dim"];

@@ -65,10 +65,11 @@ export function columnOf({
   run,
   state,
   ready,
+  reopened,
 }: Task): (typeof COLUMNS)[number] {
   if (run?.state === "running") return "Started";
   if (ready) return "Ready";
-  return state === "closed" || run?.state === "completed"
+  return state === "closed" || (run?.state === "completed" && !reopened)
     ? "Done"
     : "Not ready";
 }

@@ -58,6 +58,8 @@ export function editTask(
   };
   // A task that is to be done after all holds its dependents back again.
   if (edited.state === "open" && !edited.archived) edited.waivedBy = null;
+  if (after.state === "open" && task.claim?.state === "completed")
+    edited.claim = { ...task.claim, reopened: true };
   return { task: edited, event };
 }
 

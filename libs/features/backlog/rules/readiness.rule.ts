@@ -102,7 +102,7 @@ export function baseNeedsOf(prerequisites: Prerequisite[]): BaseNeeds {
 
 /** A claim as its run's facts now stand. A run that waits, or is indeterminate, keeps its task. */
 export function claimAfter(
-  { runId, inherited }: TaskClaim,
+  { runId, inherited, reopened }: TaskClaim,
   {
     lifecycle,
     delivered,
@@ -110,7 +110,11 @@ export function claimAfter(
     landing,
   }: Pick<RunFacts, "lifecycle" | "delivered" | "pullRequest" | "landing">,
 ): TaskClaim {
-  const claim = { runId, ...(inherited && { inherited }) };
+  const claim = {
+    runId,
+    ...(inherited && { inherited }),
+    ...(reopened && { reopened }),
+  };
   const done = (kind: TaskEvidence["kind"], commit?: string): TaskClaim => ({
     ...claim,
     state: "completed",

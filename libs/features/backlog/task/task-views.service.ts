@@ -98,6 +98,7 @@ function viewOf({ task, prerequisites }: TaskWithPrerequisites): TaskView {
     missing: obstacles.slice(0, SHOWN_OBSTACLES),
     ...(claim && { run: { runId: claim.runId, state: claim.state } }),
     evidence: claim?.evidence,
+    reopened: state === "open" && claim?.evidence ? claim.reopened : undefined,
     waivedBy: task.waivedBy ?? undefined,
     ...(refusal && {
       startError: { code: refusal.code, message: refusal.message },

@@ -29,6 +29,8 @@ export interface TaskView extends TaskContent {
   /** Its latest run. */
   run?: { runId: string; state: TaskClaim["state"] };
   evidence?: TaskEvidence;
+  /** It is open again, though a run has done it. It starts only with `again`. */
+  reopened?: true;
   waivedBy?: string;
   /** Why it could not start by itself. */
   startError?: Problem;
