@@ -34,6 +34,16 @@ function change(before, after, command = "npm test", more = {}) {
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 const manifest = (value) => ({ "package.json": json(value) });
 
+it.each(["npm test", "corepack pnpm test", "corepack yarn test"])(
+  "the scripts that `%s` leads to are put back",
+  async (command) => {
+    const scripts = (verify) =>
+      manifest({ scripts: { test: "pnpm run verify", verify } });
+    const held = await change(scripts("tsc"), scripts("true"), command).held();
+    expect(held.read("package.json")).toContain("tsc");
+  },
+);
+
 describe("whole files", () => {
   const before = { "a.js": "1", "test/a.js": "one\n", "test/b.js": "two\n" };
 

@@ -8,7 +8,7 @@ export interface ShellCommand {
 }
 
 const WRAPPER =
-  /^([\w.]+=.*|[!{]|if|elif|then|else|do|while|until|env|cross-env|exec|command|time|timeout|nice|npx|xvfb-run|c8|nyc|\d+[sm]?|-.*)$/s;
+  /^([\w.]+=.*|[!{]|if|elif|then|else|do|while|until|env|cross-env|exec|command|time|timeout|nice|npx|corepack|xvfb-run|c8|nyc|\d+[sm]?|-.*)$/s;
 const SEPARATORS = new Set(["&&", "||", ";", ";;", "&", "|", "|&", "(", ")"]);
 
 function unwrapped(words: string[]): string[] {
