@@ -46,6 +46,11 @@ test.each<[string, Files, object]>([
     { check: ".venv/bin/python -m pytest" },
   ],
   [
+    "a Python module with one test.py",
+    { "setup.py": "", "test.py": "" },
+    { check: ".venv/bin/python -m pytest test.py" },
+  ],
+  [
     "a crate whose lock file git ignores",
     { "Cargo.toml": "", "Cargo.lock": "", ".gitignore": "Cargo.lock" },
     { setup: "cargo fetch", check: "cargo test --workspace" },

@@ -358,11 +358,17 @@ function nodeCommands(
 ): Commands {
   const isLent = declaredManager(files) !== "" && !findProgram(manager);
   const run = `${when(isLent, "corepack ")}${manager}`;
+  // Unlike Yarn, pnpm does not put itself on the PATH of a script.
+  const scripts = JSON.stringify(files.value("package.json", "scripts") ?? {});
+  const shim = when(
+    isLent && manager === "pnpm" && /\bpnpm /.test(scripts),
+    "corepack enable --install-directory node_modules/.bin pnpm && ",
+  );
   return {
     program: isLent ? "corepack" : manager,
     setup: `${run} install${options}`,
     lock: [lockfile, `${run} install ${lockOptions}`],
-    check: when(hasTestScript(files), `${run} test`),
+    check: when(hasTestScript(files), `${shim}${run} test`),
   };
 }
 
@@ -406,5 +412,8 @@ function declaresPytest(files: ProjectFiles): boolean {
 }
 
 function pytest(files: ProjectFiles, python: string): string {
-  return when(files.like(PYTHON_TESTS).length > 0, `${python} -m pytest`);
+  if (files.like(PYTHON_TESTS).length > 0) return `${python} -m pytest`;
+  // pytest does not find a file of this name by itself.
+  const [lone] = files.like(/^tests?\.py$/);
+  return lone ? `${python} -m pytest ${lone}` : "";
 }
