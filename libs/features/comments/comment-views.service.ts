@@ -11,7 +11,7 @@ import { Checkouts, type RunWork } from "#runs";
 import { type Change, HeddleError, LIMITS } from "#shapes";
 import { CommentEntity } from "./comment.entity.js";
 import { resultOfBatch } from "./rules/batch-result.js";
-import { type Hunk, hunksFor, hunksOf, lineAfter } from "./rules/lines.js";
+import { type Hunk, hunksByPath, hunksFor, lineAfter } from "./rules/lines.js";
 
 export function draftView(comment: CommentEntity): CommentView {
   const { id, runId, author, via, path, line, side, commit, text, excerpt } =
@@ -108,12 +108,16 @@ export class CommentViews {
     );
     return work.git.repository.using([start, commit], async ({ context }) => {
       const patches = new Map<string, string>();
-      for (const path of new Set(batch.map((one) => one.path))) {
-        const hunks = await hunksBetween(context, start, commit, path, 3);
+      const paths = [...new Set(batch.map((one) => one.path))];
+      const changed = await hunksBetween(context, start, commit, paths, 3);
+      const since = new Map<string, Map<string, Hunk[]>>();
+      for (const from of new Set(batch.map((one) => one.commit)))
+        since.set(from, await hunksBetween(context, from, start, paths, 0));
+      for (const [path, hunks] of changed) {
         const lines = new Map<string, number>();
         for (const one of batch.filter((other) => other.path === path)) {
-          const since = await hunksBetween(context, one.commit, start, path, 0);
-          lines.set(one.id, lineAfter(since, one.line));
+          const moves = since.get(one.commit)?.get(path) ?? [];
+          lines.set(one.id, lineAfter(moves, one.line));
         }
         for (const [id, line] of lines) {
           const own = hunksFor(hunks, line, [...lines.values()]);
@@ -137,22 +141,18 @@ function unlessGone(error: unknown): undefined {
   throw error;
 }
 
+/** One process for all the files. */
 async function hunksBetween(
   context: GitContext,
   from: string,
   to: string,
-  path: string,
+  paths: string[],
   around: number,
-): Promise<Hunk[]> {
-  if (from === to) return [];
+): Promise<Map<string, Hunk[]>> {
+  if (from === to) return new Map();
   const args = [
-    "diff-tree",
-    "--patch",
-    `-U${around}`,
-    from,
-    to,
-    "--",
-    `:(literal)${path}`,
+    ...["diff-tree", "-r", "-z", "--raw", "--patch", `-U${around}`],
+    ...[from, to, "--", ...paths.map((path) => `:(literal)${path}`)],
   ];
-  return hunksOf(toText(await git(context, args)));
+  return hunksByPath(toText(await git(context, args)));
 }

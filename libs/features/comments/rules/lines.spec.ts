@@ -1,4 +1,17 @@
-import { excerptOf, hunksFor, hunksOf, lineAfter, linesOf } from "./lines.js";
+import { rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import {
+  createRepository,
+  removeTempFolders,
+} from "../../../../test/support/repository.js";
+import {
+  excerptOf,
+  hunksByPath,
+  hunksFor,
+  hunksOf,
+  lineAfter,
+  linesOf,
+} from "./lines.js";
 
 test("a line that no hunk touches is found again, whatever is added and removed around it", () => {
   let seed = 1;
@@ -19,6 +32,42 @@ test("a line that no hunk touches is found again, whatever is added and removed 
       (old, at) => old && expect(lineAfter(hunks, old)).toBe(at + 1),
     );
   }
+});
+
+afterAll(removeTempFolders);
+
+test("each file gets its own hunks, whatever its name and its neighbours", () => {
+  const odd = 'c "é"\n.txt';
+  const repository = createRepository({
+    a: "1\n",
+    b: "\0",
+    [odd]: "3\n",
+    d: "4\n",
+  });
+  rmSync(join(repository.directory, "a"));
+  symlinkSync("d", join(repository.directory, "a"));
+  repository.commit({ b: "\0\0", [odd]: "diff --git a/d b/d\n", d: "four\n" });
+  const found = hunksByPath(
+    repository.git(
+      "diff-tree",
+      "-r",
+      "-z",
+      "--raw",
+      "--patch",
+      "HEAD~",
+      "HEAD",
+    ),
+  );
+  const added = [...found].map(([path, hunks]) => [
+    path,
+    hunks.flatMap(({ text }) => text.match(/^\+.*/gm) ?? []),
+  ]);
+  expect(added).toEqual([
+    ["a", ["+d"]],
+    ["b", []],
+    [odd, ["+diff --git a/d b/d"]],
+    ["d", ["+four"]],
+  ]);
 });
 
 test("each hunk goes to the comment nearest to it", () => {

@@ -43,6 +43,21 @@ export function hunksOf(patch: string): Hunk[] {
   });
 }
 
+/** Reads `diff-tree -z --raw --patch`, which names the files and then gives their patches in that order. */
+export function hunksByPath(output: string): Map<string, Hunk[]> {
+  const end = output.indexOf("\0\0");
+  if (end < 0) return new Map();
+  const fields = output.slice(0, end).split("\0");
+  const patches = output.slice(end + 2).split(/(?<=\n)(?=diff --git )/);
+  const found = new Map<string, Hunk[]>();
+  for (let at = 0; at < fields.length; at += 2) {
+    // A change of type, as from a file to a link, is a removal and an addition.
+    const own = patches.splice(0, fields[at]?.endsWith("T") ? 2 : 1);
+    found.set(fields[at + 1] ?? "", own.flatMap(hunksOf));
+  }
+  return found;
+}
+
 /** Where a line is after these hunks. One that they replace is where its replacement begins. */
 export function lineAfter(hunks: Hunk[], line: number): number {
   let shift = 0;
