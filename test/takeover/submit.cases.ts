@@ -35,6 +35,12 @@ describe("a person's commit", () => {
     expect(work.files("HEAD")).toEqual(["b.txt", "list.txt"]);
     expect(work.git("status", "--porcelain")).toBe("");
 
+    work.write({ "b.txt": "forgotten\n" });
+    expect(await submit(run, work)).toMatchObject({
+      exit: 2,
+      error: { code: "nothing_committed" },
+    });
+
     work.commit({ "b.txt": "worse\n" }, "Try");
     const failed = await submit(run, work, "--item", "b");
     expect(failed).toMatchObject({ exit: 1, error: { code: "check_failed" } });

@@ -70,12 +70,16 @@ export async function submit(
 ): Promise<ExitCode> {
   await prepareReport(options.report);
   const { root, dirty } = await findCheckout(options.from);
+  const local = new PersonalCheckout(root);
+  const head = await local.firstKnown(["HEAD"]);
+  if (dirty && head === (await local.firstKnown(["refs/heddle/given"]))) {
+    const message = `${root} has changes, but no commit of yours. Commit them, and submit again.`;
+    throw new HeddleError("invalid", "nothing_committed", message);
+  }
   if (dirty)
     remark([`${root} has uncommitted changes, which are not submitted.`]);
   return withRun(prefix, async (run, connection) => {
-    const local = new PersonalCheckout(root);
     const before = await run.status();
-    const head = await local.firstKnown(["HEAD"]);
     // The same command again, after a crash or a gate, only goes on.
     const isTaken = before.submitted?.some(
       ({ commit, id }) => commit === head && id === (options.item ?? id),

@@ -74,7 +74,7 @@ export class WorkflowCatalog {
       const found = project.keptWorkflows.find(({ id }) => id === workflowId);
       if (!found) {
         const message =
-          "The project has kept no such workflow. One of the settings is removed there.";
+          "The project has kept no such workflow. A built-in one stays, and one from the settings is removed there.";
         throw new HeddleError("not_found", "workflow_not_found", message);
       }
       project.keptWorkflows = project.keptWorkflows.filter(
