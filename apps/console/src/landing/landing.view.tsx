@@ -18,14 +18,19 @@ const LOOKS: Record<Landing["state"], [State, string]> = {
   ejected: ["failed", "Ejected from"],
 };
 
+export function landingWords({ state, target }: Landing): string {
+  return `${LOOKS[state][1]} ${target}`;
+}
+
 export function LandingState({
   projectId,
-  landing: { state, target, error, repair, clashesWith = [] },
+  landing,
 }: {
   projectId: string;
   landing: Landing;
 }): ReactNode {
-  const [icon, words] = LOOKS[state];
+  const { state, error, repair, clashesWith = [] } = landing;
+  const [icon] = LOOKS[state];
   const link = (label: string, runId: string): ReactNode => (
     <Anchor
       key={runId}
@@ -40,7 +45,7 @@ export function LandingState({
     <div>
       <Group gap={6}>
         <StateIcon state={icon} size={14} />
-        {`${words} ${target}`}
+        {landingWords(landing)}
         {repair && link("Repair", repair)}
         {clashesWith.slice(0, 5).map((runId) => link("Clashes with", runId))}
       </Group>

@@ -6,6 +6,7 @@ import { isRefusal } from "../api/error.js";
 import { Audit } from "../audit/audit.view.js";
 import { DiffView } from "../diff/diff.view.js";
 import { Gates } from "../gate/gates.view.js";
+import { landingWords } from "../landing/landing.view.js";
 import { ProjectName } from "../project/name.view.js";
 import { links, unpacked } from "../shell/links.js";
 import {
@@ -123,6 +124,7 @@ function Detail({ run: { status, history } }: { run: LiveRun }): ReactNode {
       <span role="status" aria-label="State">
         {wordsOf(stateOfRun(status))}
       </span>
+      {status.landing && <span>{landingWords(status.landing)}</span>}
       <Anchor component={Link} href={links.project(status.projectId)} inherit>
         <ProjectName projectId={status.projectId} />
       </Anchor>
