@@ -138,3 +138,29 @@ test("with no terminal and no --yes, a goal waits at its outcome, and its coordi
   const asked = await heddle("message", result.json().runId, "Why a?");
   expect([asked.code, asked.stdout.trim()]).toEqual([0, "It comes first"]);
 });
+
+test("each decision is shown or pointed to, a confirmed workflow can be kept, and the audit has local times", async () => {
+  const started = await heddle("run", "--goal", "Write a", "--trust", "--json");
+  const { runId, pendingGates } = started.json();
+  expect(started.stderr).toMatch(/check +test -f a.txt/);
+  expect(pendingGates).toHaveLength(1);
+  await heddle("approve", runId);
+  await heddle("status", runId, "--follow");
+  const approved = await heddle("approve", runId);
+  expect(approved.stdout).toContain("Another decision waits");
+
+  await heddle("workflow", "keep", runId);
+  const { stdout } = await heddle("workflow", "list");
+  expect(stdout).toMatch(/^bug-fix +reproduce, fix, buildTest/m);
+  expect(stdout).toMatch(/^own \(kept\) +write$/m);
+  expect((await heddle("workflow", "remove", "own")).code).toBe(0);
+
+  const [newest] = (await heddle("audit", runId, "--json")).json().items;
+  const inTokyo = new Date(Date.parse(newest.at) + 9 * 3_600_000).toISOString();
+  const audit = await new TestCli({
+    HEDDLE_URL: server.url,
+    HEDDLE_TOKEN: server.admin.token,
+    TZ: "Asia/Tokyo",
+  }).run(["audit", runId]);
+  expect(audit.stdout).toContain(inTokyo.slice(0, 19).replace("T", " "));
+});

@@ -5,6 +5,7 @@ import { PROJECT } from "../api/routes.js";
 import { EXIT, type ExitCode } from "../exit.js";
 import { counted, labelled, type Line, styled } from "../terminal/line.js";
 import { printResult } from "../terminal/output.js";
+import { localTime } from "../views/list.view.js";
 import { shortId } from "../views/state.view.js";
 
 interface AuditOptions {
@@ -57,10 +58,7 @@ function linesOf(entry: AuditEntry): Line[] {
   ];
   return [
     [
-      styled(
-        "dim",
-        `${at.slice(0, 19).replace("T", " ")}  ${shortId(runId)}  `,
-      ),
+      styled("dim", `${localTime(at, "medium")}  ${shortId(runId)}  `),
       subject,
       verdict ? styled(isRefusal ? "red" : "bold", ` ${verdict}`) : "",
       by ? ` by ${by}` : "",

@@ -18,7 +18,7 @@ export function approve(prefix: string, options: Options): Promise<ExitCode> {
   return withRun(prefix, async (run, { served }) => {
     const { view, lines } = await showGate(run, await waitingGate(run, false));
     remark([...lines, ""]);
-    return decided("Approved.", await approveGate(run, view), served, options);
+    return answered("Approved.", await approveGate(run, view), served, options);
   });
 }
 
@@ -34,7 +34,7 @@ export function reject(
       status.state === "failed"
         ? "Rejected. The run has failed, and keeps its work."
         : "Rejected.";
-    return decided(verdict, status, served, options);
+    return answered(verdict, status, served, options);
   });
 }
 
@@ -46,7 +46,7 @@ export function answer(
   return withRun(prefix, async (run, { served }) => {
     const gate = await waitingGate(run, true);
     const status = await run.answerGate(gate, "answer", { answer: text });
-    return decided("Answered.", status, served, options);
+    return answered("Answered.", status, served, options);
   });
 }
 
@@ -70,8 +70,20 @@ export function pick(
       gate.content.candidates?.find(({ id }) => id === candidate)?.name ??
       candidate;
     const status = await run.answerGate(gate, "answer", { answer });
-    return decided(`Picked ${answer}.`, status, served, options);
+    return answered(`Picked ${answer}.`, status, served, options);
   });
+}
+
+/** The next `heddle approve` would be for something that has not been shown. */
+function answered(
+  verdict: string,
+  status: RunStatus,
+  served: boolean,
+  options: Options,
+): ExitCode {
+  const more = ` Another decision waits: \`heddle status ${shortId(status.runId)}\` shows it.`;
+  const waits = status.pendingGates.length > 0;
+  return decided(waits ? verdict + more : verdict, status, served, options);
 }
 
 /** Prints what a decision has led to. */

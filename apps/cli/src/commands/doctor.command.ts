@@ -37,13 +37,23 @@ export async function doctor(options: DoctorOptions): Promise<ExitCode> {
     (options.json ? remark : print)(findingLines(finding));
     if (interrupted.aborted) break;
   }
-  const problems = checks.filter(({ state }) => state === "problem").length;
-  const ok = problems === 0 && !interrupted.aborted;
-  const verdict = interrupted.aborted
-    ? "Interrupted."
-    : `${problems === 0 ? "Nothing" : counted(problems, "problem")} to fix.`;
+  const ok = countOf("problem", checks) === 0 && !interrupted.aborted;
+  const verdict = interrupted.aborted ? "Interrupted." : verdictOf(checks);
   printResult(options, { ok, checks, system: systemReport() }, ["", verdict]);
   return ok ? EXIT.done : EXIT.badInput;
+}
+
+function countOf(state: Finding["state"], checks: Finding[]): number {
+  return checks.filter((one) => one.state === state).length;
+}
+
+function verdictOf(checks: Finding[]): string {
+  const problems = countOf("problem", checks);
+  if (problems > 0) return `${counted(problems, "problem")} to fix.`;
+  const warnings = countOf("warning", checks);
+  return warnings > 0
+    ? `${counted(warnings, "warning")} to read. Runs can start.`
+    : "Nothing to fix.";
 }
 
 async function* findings(

@@ -1,10 +1,10 @@
-import { HeddleError } from "#shapes";
+import { HeddleError, topologicalOrder } from "#shapes";
 import { all } from "../api/api.client.js";
 import { withRun } from "../api/connection.js";
 import { withProject } from "../api/project.client.js";
 import { PROJECT } from "../api/routes.js";
 import { EXIT, type ExitCode } from "../exit.js";
-import { type Line, styled } from "../terminal/line.js";
+import { columnWidth, type Line, styled } from "../terminal/line.js";
 import { printResult } from "../terminal/output.js";
 
 interface WorkflowOptions {
@@ -16,11 +16,16 @@ interface WorkflowOptions {
 export function list(options: WorkflowOptions): Promise<ExitCode> {
   return withProject(options, async (api, project) => {
     const items = await all(api.each(`${PROJECT}/workflows`, project));
-    const lines = items.map(({ id, kept, steps }): Line => [
-      styled("bold", id),
-      kept ? " (kept)" : "",
-      styled("dim", `  ${steps.map((step) => step.id).join(", ")}`),
-    ]);
+    const nameOf = ({ id, kept }: (typeof items)[number]): string =>
+      kept ? `${id} (kept)` : id;
+    const width = columnWidth(items.map(nameOf));
+    const lines = items.map((workflow): Line => {
+      const steps = topologicalOrder(workflow.steps).map(({ id }) => id);
+      return [
+        styled("bold", nameOf(workflow).padEnd(width)),
+        styled("dim", `  ${steps.join(", ")}`),
+      ];
+    });
     printResult(options, { items }, lines);
   });
 }

@@ -64,6 +64,14 @@ export function titled(title: string, lines: Line[], style?: Style): Line[] {
   return lines.length > 0 ? [[styled(style ?? "bold", title)], ...lines] : [];
 }
 
+/** As much of a text as a row of a list has room for. */
+export function abridged(text: string): string {
+  const characters = [...text.trim().replace(/\s+/g, " ")];
+  return characters.length > 60
+    ? `${characters.slice(0, 59).join("")}…`
+    : characters.join("");
+}
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }

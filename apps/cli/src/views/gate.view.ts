@@ -58,10 +58,7 @@ export function gateLines(gate: GateView, toTrust?: Reach[]): Line[] {
       `Candidates${from}, best first`,
       rankingLines(content.candidates ?? []),
     ),
-    titled(
-      `Findings${from}`,
-      content.findings?.flatMap(askedFindingLines) ?? [],
-    ),
+    titled(`Findings${from}`, askedFindingLines(content.findings ?? [])),
     action
       ? titled(`Action: ${action.kind}`, labelled("  ", action.description))
       : [],
@@ -70,18 +67,22 @@ export function gateLines(gate: GateView, toTrust?: Reach[]): Line[] {
 
 function outcomeLines(
   outcome: Outcome,
-  { clarifications, branchCriteria }: GateContent,
+  { clarifications, branchCriteria, plan }: GateContent,
 ): Line[] {
   const each = (label: string, texts: string[] = []): Line[] =>
     texts.flatMap((text) => labelled(label.padEnd(11), text));
   return [
     ...labelled("Goal".padEnd(11), outcome.goal, "bold"),
-    ...outcome.criteria.flatMap((criterion, index) =>
-      each(
+    ...outcome.criteria.flatMap((criterion, index) => [
+      ...each(
         branchCriteria?.inherited.includes(index) ? "Inherited" : "Criterion",
         [criterionText(criterion)],
       ),
-    ),
+      // A plan shows each check at the step that runs it.
+      ...(criterion.check && !plan
+        ? commandLines("  check".padEnd(11), criterion.check)
+        : []),
+    ]),
     ...each(
       "Rewrites",
       outcome.rewritesTests?.map(

@@ -1,6 +1,7 @@
 import type { AttemptView, RunSummary } from "#contracts";
 import { dollars, tokensOf } from "#shapes";
 import {
+  abridged,
   columnWidth,
   counted,
   labelled,
@@ -19,14 +20,17 @@ export function runListLines(runs: ListedRun[], isFiltered: boolean): Line[] {
         : "No runs yet. `heddle run PLAN` starts one.",
     ];
   const width = columnWidth(runs.map(({ project }) => project));
-  return runs.map(({ runId, state, createdAt, project, goal = "", branch }) => [
-    styled("bold", shortId(runId)),
-    styled(styleOf(state), `  ${state.padEnd(13)}`),
-    styled("dim", `  ${localTime(createdAt)}  `),
-    styled("cyan", `${project.padEnd(width)}  `),
-    goal.length > 60 ? `${goal.slice(0, 59)}…` : goal,
-    styled("dim", branch ? `  ${branch}` : ""),
-  ]);
+  return runs.map(
+    ({ runId, state, createdAt, project, goal = "", branch, landing }) => [
+      styled("bold", shortId(runId)),
+      styled(styleOf(state), `  ${state.padEnd(13)}`),
+      styled("dim", `  ${localTime(createdAt)}  `),
+      styled("cyan", `${project.padEnd(width)}  `),
+      abridged(goal),
+      styled("dim", branch ? `  ${branch}` : ""),
+      landing ? `  ${landing.state}` : "",
+    ],
+  );
 }
 
 export function attemptLines(view: AttemptView): Line[] {
@@ -46,11 +50,21 @@ export function attemptLines(view: AttemptView): Line[] {
 }
 
 /** Swedish dates read year-month-day, which sorts and means the same everywhere. */
-const LOCAL_TIME = new Intl.DateTimeFormat("sv", {
-  dateStyle: "short",
-  timeStyle: "short",
-});
+const LOCAL_TIMES = {
+  short: new Intl.DateTimeFormat("sv", {
+    dateStyle: "short",
+    timeStyle: "short",
+  }),
+  medium: new Intl.DateTimeFormat("sv", {
+    dateStyle: "short",
+    timeStyle: "medium",
+  }),
+};
 
-export function localTime(instant: string): string {
-  return LOCAL_TIME.format(new Date(instant));
+/** `medium` has the seconds too. */
+export function localTime(
+  instant: string,
+  style: keyof typeof LOCAL_TIMES = "short",
+): string {
+  return LOCAL_TIMES[style].format(new Date(instant));
 }

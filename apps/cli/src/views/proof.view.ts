@@ -47,14 +47,17 @@ export function findingLines({
   ];
 }
 
-/** All that approving the finding accepts. */
-export function askedFindingLines({
-  code,
-  message,
-  tests,
-  files,
-  diff,
-}: Finding): Line[] {
+/** All that approving the findings accepts. A diff that several share is shown once, last. */
+export function askedFindingLines(findings: Finding[]): Line[] {
+  return findings.flatMap((finding, at) => {
+    const isRepeated = findings
+      .slice(at + 1)
+      .some(({ diff }) => diff?.patch === finding.diff?.patch);
+    return askedLines(isRepeated ? { ...finding, diff: undefined } : finding);
+  });
+}
+
+function askedLines({ code, message, tests, files, diff }: Finding): Line[] {
   const patch = diff?.patch.trimEnd().split(/\r?\n/) ?? [];
   return [
     [styled("yellow", `  ${code}`)],

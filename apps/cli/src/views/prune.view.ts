@@ -1,5 +1,5 @@
 import type { PruneReport } from "#upkeep";
-import { counted, type Line } from "../terminal/line.js";
+import { abridged, counted, type Line } from "../terminal/line.js";
 
 const LISTED = 50;
 
@@ -20,7 +20,7 @@ export function pruneLines(report: PruneReport): Line[] {
     .slice(0, LISTED)
     .map(
       ({ runId, state, endedAt, goal = "" }) =>
-        `${runId}  ${state.padEnd(9)}  ${endedAt.slice(0, 10)}  ${goal.replace(/\s+/g, " ").slice(0, 60)}`,
+        `${runId}  ${state.padEnd(9)}  ${endedAt.slice(0, 10)}  ${abridged(goal)}`,
     );
   if (runs.length > LISTED)
     lines.push(`… and ${runs.length - LISTED} more, which --json lists.`);

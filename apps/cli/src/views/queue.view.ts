@@ -1,6 +1,7 @@
 import type { QueueView, RunSummary } from "#contracts";
 import type { RunLanding } from "#shapes";
 import {
+  abridged,
   labelled,
   type Line,
   sections,
@@ -36,7 +37,7 @@ export function landingRows(runs: RunSummary[]): Line[] {
       [
         styled("bold", `  ${shortId(runId)}  `),
         styled(STYLES[landing.state], landingWords(landing)),
-        `  ${goal.split("\n", 1).join().slice(0, 60)}`,
+        `  ${abridged(goal)}`,
       ],
       ...(error && !isRepeated
         ? labelled(`    ${error.code}: `, error.message)
