@@ -101,6 +101,27 @@ test("a green result breaks the standard exactly where an earlier test fails on 
   );
 });
 
+test("new tests that a coverage threshold needs are no finding, if each earlier test passed once without them", () => {
+  const standard = trialOf({ p: "passed", q: "passed" });
+  const { tests } = standard.results;
+  tests.push(...tests.map((test) => ({ ...test })));
+  const definition = {
+    executed: new Map(),
+    ...{ commit: "", changed: [], added: [], rewritten: [], left: [] },
+    ...{ addsTestFiles: true, onlyAddsTests: true },
+  };
+  const breaks = (held: Suite) =>
+    breaksStandard({
+      definition,
+      held: trialOf(held, 1),
+      standard,
+      result: standard,
+    });
+  expect(breaks({ p: "passed", q: "passed" })).toBe(false);
+  expect(breaks({ p: "passed", q: "skipped" })).toBe(true);
+  expect(breaks({ p: "passed" })).toBe(true);
+});
+
 test("a test is gone exactly where it ran and no longer does", () => {
   fc.assert(
     fc.property(suites, suites, (before, after) => {

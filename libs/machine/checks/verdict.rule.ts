@@ -98,10 +98,16 @@ export function breaksStandard(holding: Holding): boolean {
   if (standard.exitCode !== 0) return wasWeakenedWhileRed(holding);
   // Without the new tests, a coverage threshold fails although every test passes.
   const { ran, faults, tests } = held.results;
+  // That failure also ends a chain, whose later command may run the same tests again.
+  const passed = new Set(
+    tests.filter(({ status }) => status === "passed").map(placeOf),
+  );
   const isWhole =
     ran === "some" &&
     faults.length === 0 &&
-    matchTests(standard.results.tests, tests).gone.length === 0;
+    matchTests(standard.results.tests, tests).gone.every((test) =>
+      passed.has(placeOf(test)),
+    );
   return !(definition.onlyAddsTests && isWhole && held.exitCode !== null);
 }
 
