@@ -25,6 +25,7 @@ import { TakenComments1799302140000 } from "./1799302140000-taken-comments.js";
 import { Cost1799302310000 } from "./1799302310000-cost.js";
 import { CommitSignatures1799302470000 } from "./1799302470000-commit-signatures.js";
 import { Trackers1799302500000 } from "./1799302500000-trackers.js";
+import { AuthorsAndSignedMerges1799410270000 } from "./1799410270000-authors-and-signed-merges.js";
 
 /** Every migration, oldest first. Never edit one that has been released. */
 export const migrations: (new () => MigrationInterface)[] = [
@@ -54,4 +55,5 @@ export const migrations: (new () => MigrationInterface)[] = [
   Cost1799302310000,
   CommitSignatures1799302470000,
   Trackers1799302500000,
+  AuthorsAndSignedMerges1799410270000,
 ];

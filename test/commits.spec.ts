@@ -1,5 +1,4 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { TestCli, writePlan } from "./support/cli.js";
 import {
@@ -7,8 +6,9 @@ import {
   removeTempFolders,
   tempFolder,
 } from "./support/repository.js";
-import { SHELL_SETTINGS, TestRun } from "./support/run.js";
+import { ok, SHELL_SETTINGS, TestRun } from "./support/run.js";
 import { startTestServer, type TestServer } from "./support/server.js";
+import { signingRepository } from "./support/signing.js";
 
 const ADA = "Åda Lovelace <ada@example.com>";
 const ITEMS = ["a", "b"].map((id) => ({ id, task: `echo ${id} > ${id}.txt` }));
@@ -19,23 +19,6 @@ afterAll(async () => {
   await server.close();
   removeTempFolders();
 });
-
-/** An ECDSA signature is different each time. */
-function signingRepository() {
-  const repository = createRepository({ "README.md": "Shop\n" });
-  const key = join(tempFolder(), "key");
-  execFileSync("ssh-keygen", ["-q", "-t", "ecdsa", "-N", "", "-f", key]);
-  writeFileSync(`${key}.allowed`, `* ${readFileSync(`${key}.pub`)}`);
-  for (const [name, value] of Object.entries({
-    "user.name": "Signer",
-    "user.email": "signer@example.com",
-    "user.signingKey": key,
-    "gpg.format": "ssh",
-    "gpg.ssh.allowedSignersFile": `${key}.allowed`,
-  }))
-    repository.git("config", name, value);
-  return { repository, key };
-}
 
 test("commits are by whoever runs the command, and credit the agent", async () => {
   const repository = createRepository({ "README.md": "Shop\n" });
@@ -61,6 +44,64 @@ test("commits are by whoever runs the command, and credit the agent", async () =
   expect(
     repository.git("log", format, `main..${JSON.parse(stdout).branch}`),
   ).toBe(`${ADA} shell\n${ADA} shell`);
+});
+
+test("a run that comes with no identity is by its starter's last one in the project", async () => {
+  const repository = createRepository({ "README.md": "Shop\n" });
+  const project = await server.project(
+    { repository: repository.directory, settings: SHELL_SETTINGS },
+    { ada: "contributor", bob: "contributor" },
+  );
+  const authorOf = async (user: string, author?: string) => {
+    const plan = { goal: "Test", items: [ITEMS[0]] };
+    const run = await TestRun.create(await server.user(user), project, {
+      dispatch: "continuous",
+      confirm: true,
+      plan,
+      author,
+    });
+    const { commit } = await run.until(({ state }) => state === "completed");
+    return repository.git("log", "-1", "--format=%an <%ae>", commit);
+  };
+  await authorOf("ada", "Old <old@example.com>");
+  await authorOf("ada", ADA);
+  expect(await Promise.all([authorOf("ada"), authorOf("bob")])).toEqual([
+    ADA,
+    "bob <heddle@localhost>",
+  ]);
+});
+
+test("what the landing queue merges and makes again is signed too", async () => {
+  const { repository } = signingRepository();
+  repository.git("switch", "-qc", "desk");
+  const regenerate = [{ files: ["list.txt"], command: "ls *.dep > list.txt" }];
+  const settings = { ...SHELL_SETTINGS, regenerate, commits: { sign: true } };
+  const project = await server.project({
+    repository: repository.directory,
+    settings,
+  });
+  const tasks = ["a", "b"].map(
+    (name) => `touch ${name}.dep; ls *.dep > list.txt`,
+  );
+  const runs = await Promise.all(
+    [...tasks, "touch c"].map((task) =>
+      TestRun.create(server.admin, project, {
+        dispatch: "continuous",
+        confirm: true,
+        plan: { goal: "Test", items: [{ id: "one", task }] },
+      }),
+    ),
+  );
+  for (const run of runs) await run.until(({ state }) => state === "completed");
+  const runIds = runs.map(({ id }) => id);
+  ok(await server.admin.post(`${project}/landings`, { runIds, onto: "main" }));
+  for (const run of runs)
+    await run.until(({ landing }) => landing?.state === "landed");
+  expect(repository.git("show", "main:list.txt")).toBe("a.dep\nb.dep");
+  const log = repository.git("log", "--format=%G? %s", "desk..main");
+  expect(log).toMatch(/^G Land /m);
+  expect(log).toMatch(/^G Merge the target/m);
+  expect(log).not.toMatch(/^[^G]/m);
 });
 
 test("each commit is signed once, a repair too, and the checked commit is the delivered one", async () => {

@@ -13,12 +13,15 @@ import {
   type TestServer,
   type TestServerOptions,
 } from "../support/server.js";
+import { signingRepository } from "../support/signing.js";
+import { SyncedProject } from "../support/sync.js";
 
 const SECRET = "webhook-secret-0123456789";
 const PUSH = /^POST .*\/git-receive-pack$/;
 const CREATE = /^POST .*\/pulls$/;
 const DESCRIBE = /^PATCH .*\/pulls\/\d+$/;
 const MERGE = /^POST .*\/merge$/;
+const COMMENT = /^POST .*\/issues\/\d+\/comments$/;
 const LONG_MS = 240_000;
 
 let gitea: GiteaServer;
@@ -85,7 +88,7 @@ async function start(
   settings: object = {},
   repair = "true",
 ) {
-  const checkout = await repository.clone();
+  const { repository: checkout } = signingRepository(await repository.clone());
   const project = {
     repository: checkout.directory,
     settings: {
@@ -141,7 +144,7 @@ function passUntilEnd(repository: GiteaRepository, run: TestRun) {
 }
 
 test(
-  "a run is pushed, repaired, reviewed and merged once, with a kill at each step and no credential kept",
+  "a run is signed, pushed, repaired, reviewed and merged once, with a kill at each step and no credential kept",
   async () => {
     const repository = await protectedRepository("shop", {
       required_approvals: 1,
@@ -152,7 +155,7 @@ test(
     const run = await start(
       repository,
       "echo one > till.txt",
-      {},
+      { commits: { sign: true } },
       "cat > told.txt",
     );
     await restart();
@@ -210,6 +213,15 @@ test(
     expect(
       [PUSH, CREATE, DESCRIBE, MERGE].map((route) => front.sent(route).length),
     ).toEqual([2, 1, 1, 1]);
+    const commits = await repository.api("GET", `/pulls/${number}/commits`);
+    expect(commits).toMatchObject(
+      [commit, first].map((sha) => ({
+        sha,
+        commit: {
+          verification: { signature: expect.stringContaining("SSH SIGNATURE") },
+        },
+      })),
+    );
     expect(ok(await run.get("comments")).items).toMatchObject([
       { path: "till.txt", line: 1, text: "Two, next time", author: "member" },
     ]);
@@ -227,6 +239,40 @@ test(
       btoa(`x-access-token:${gitea.tokens.heddle}`),
     ])
       expect(kept).not.toContain(secret);
+  },
+  LONG_MS,
+);
+
+test(
+  "an issue is told each thing once, with a kill after each comment",
+  async () => {
+    const repository = await GiteaRepository.create(gitea, "told");
+    await repository.api("POST", "/issues", { title: "Add a till" }, "member");
+    const { directory } = await repository.clone();
+    const project = await SyncedProject.with(
+      server,
+      { gitea: repository.settings },
+      {},
+      { repository: directory, settings: SHELL_SETTINGS },
+    );
+    await project.cycle();
+    const [{ id, revision: expectedRevision }] = await project.tasks();
+    const task = `${project.path}/backlog/tasks/${id}`;
+    ok(await server.admin.post(`${task}/accept`, { expectedRevision }));
+    gitea.front.intercept(COMMENT, kill, 2);
+    ok(await server.admin.post(`${task}/claim`, { base: "main" }));
+    await restart();
+    await restart();
+    const pending =
+      "SELECT FROM outbox_messages WHERE kind = 'issueSync.notice'";
+    await eventually(
+      async () => (await server.database.sql(pending)).length === 0,
+    );
+    expect(await repository.api("GET", "/issues/1/comments")).toMatchObject(
+      ["has started", "waits for a person"].map((words) => ({
+        body: expect.stringContaining(words),
+      })),
+    );
   },
   LONG_MS,
 );
@@ -253,6 +299,28 @@ test(
     expect(await repository.read(status.commit ?? "", "later.txt")).toBe(
       "later\n",
     );
+  },
+  LONG_MS,
+);
+
+test(
+  "where a branch must be up to date, a push just before the merge is checked before anything lands",
+  async () => {
+    const repository = await protectedRepository("late", {
+      block_on_outdated_branch: true,
+    });
+    gitea.front.intercept(MERGE, async (_, pass) => {
+      await repository.commit("main", { "late.txt": "late\n" });
+      return pass();
+    });
+    const run = await start(repository, "echo a > a.txt");
+    const { commit = "", landing } = await passUntilEnd(repository, run);
+    expect(landing).toEqual({
+      state: "landed",
+      target: "main",
+      commit: await repository.tipOf("main"),
+    });
+    expect(await repository.read(commit, "late.txt")).toBe("late\n");
   },
   LONG_MS,
 );

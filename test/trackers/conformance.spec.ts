@@ -32,7 +32,7 @@ test("on GitLab, what is confidential is left out, and a link counts though the 
   const project = await SyncedProject.with(server, input, {}, {});
   await project.cycle();
   await project.cycle();
-  block(1, 2, true);
+  for (const by of [2, 3]) block(1, by, true);
   await project.cycle();
   const tasks = await project.tasks();
   const [blocked, first] = ["Blocked", "First"].map((title) =>

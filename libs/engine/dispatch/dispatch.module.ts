@@ -27,7 +27,10 @@ import { Prerequisites } from "./attempts/prerequisites.service.js";
 import { RegenerationEntity } from "./attempts/regeneration.entity.js";
 import { Regenerations } from "./attempts/regenerations.service.js";
 import { Seals } from "./attempts/seals.service.js";
-import { SignatureEntity } from "./attempts/signature.entity.js";
+import {
+  MergeSignatureEntity,
+  SignatureEntity,
+} from "./attempts/signature.entity.js";
 import { RepairRunner } from "./attempts/repair.runner.js";
 import { RunRepositories } from "./attempts/run-repositories.service.js";
 import { RuntimeCheck } from "./attempts/runtime-check.service.js";
@@ -102,6 +105,7 @@ const exported = [
       IntentEntity,
       ManifestEntity,
       RegenerationEntity,
+      MergeSignatureEntity,
       SignatureEntity,
     ]),
   ],

@@ -9,6 +9,7 @@ export * from "./attempts/prerequisites.service.js";
 export * from "./attempts/run-git.js";
 export * from "./attempts/run-repositories.service.js";
 export * from "./attempts/runtime-check.service.js";
+export * from "./attempts/seals.service.js";
 export * from "./attempts/setup-waits.service.js";
 export * from "./attempts/tool-permits.service.js";
 export * from "./dispatch.module.js";

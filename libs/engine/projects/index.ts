@@ -1,5 +1,6 @@
 export * from "./authority/authority.service.js";
 export * from "./authority/call.js";
+export * from "./member/git-identities.service.js";
 export * from "./member/members.service.js";
 export * from "./project/project-catalog.service.js";
 export * from "./project/project.js";

@@ -6,6 +6,8 @@ import { AuthorityRepository } from "./authority/authority.repository.js";
 import { Authority } from "./authority/authority.service.js";
 import { SavedResultRepository } from "./authority/saved-result.repository.js";
 import { SharedReader } from "./authority/shared-reader.service.js";
+import { GitIdentities } from "./member/git-identities.service.js";
+import { GitIdentityEntity } from "./member/git-identity.entity.js";
 import { MemberEntity } from "./member/member.entity.js";
 import { Members } from "./member/members.service.js";
 import { ProjectCatalog } from "./project/project-catalog.service.js";
@@ -17,6 +19,7 @@ import { SettingsGuard } from "./settings/settings-guard.service.js";
 
 const services = [
   Authority,
+  GitIdentities,
   Members,
   ProjectCatalog,
   Projects,
@@ -27,7 +30,7 @@ const services = [
 @Module({
   imports: [
     IdentityModule,
-    TypeOrmModule.forFeature([MemberEntity, ProjectEntity]),
+    TypeOrmModule.forFeature([GitIdentityEntity, MemberEntity, ProjectEntity]),
   ],
   providers: [
     ...services,

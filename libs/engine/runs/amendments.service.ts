@@ -5,7 +5,7 @@ import { Coordination, type Run, type Selection } from "#coordination";
 import { Database } from "#database";
 import { type PlanContent, type WorkPlan, WorkPlans } from "#decision";
 import { RunRepositories } from "#dispatch";
-import { Authority, type Call, Projects } from "#projects";
+import { Authority, type Call, GitIdentities, Projects } from "#projects";
 import {
   authorOf,
   conflict,
@@ -36,6 +36,7 @@ export class Amendments {
     private readonly repositories: RunRepositories,
     private readonly admission: PlanAdmission,
     private readonly submission: Submission,
+    private readonly identities: GitIdentities,
   ) {}
 
   async amend(
@@ -155,7 +156,9 @@ export class Amendments {
       author: authorOf(
         settings,
         call.actor.userId,
-        isSamePerson ? amended.selection.author : undefined,
+        isSamePerson
+          ? amended.selection.author
+          : await this.identities.of(project, call.actor.userId),
       ),
       dispatch: request.dispatch ?? amended.selection.dispatch,
       settings,

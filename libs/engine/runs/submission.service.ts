@@ -25,6 +25,7 @@ import {
   Authority,
   baseSettingsOf,
   type Call,
+  GitIdentities,
   type Project,
   Projects,
   type Standing,
@@ -62,6 +63,7 @@ export class Submission {
     private readonly dispatcher: Dispatcher,
     private readonly statuses: Statuses,
     private readonly hiddenFiles: HiddenFiles,
+    private readonly identities: GitIdentities,
   ) {}
 
   async submit(call: Call, body: unknown): Promise<RunStatus> {
@@ -139,11 +141,13 @@ export class Submission {
         "The project has no repository, so a run has no base.",
       );
     }
+    const { userId } = call.actor;
+    const identity = await this.identities.of(project, userId, request.author);
     return {
       projectId: project.id,
-      acceptedBy: call.actor.userId,
+      acceptedBy: userId,
       acceptedAt: new Date().toISOString(),
-      author: authorOf(settings, call.actor.userId, request.author),
+      author: authorOf(settings, userId, identity),
       dispatch: request.dispatch ?? "explicit",
       settings,
       standingApprover,

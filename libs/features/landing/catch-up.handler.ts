@@ -2,7 +2,7 @@ import { Injectable } from "@nestjs/common";
 import { Coordination, type Run, type Selection } from "#coordination";
 import { Database } from "#database";
 import { WorkPlans } from "#decision";
-import { Regenerations, RunRepositories } from "#dispatch";
+import { Regenerations, RunRepositories, Seals } from "#dispatch";
 import type { CaughtUp } from "#git";
 import { Logs } from "#journal";
 import { type Delivery, Handlers } from "#outbox";
@@ -54,6 +54,7 @@ export class CatchUpHandler {
     private readonly plans: WorkPlans,
     private readonly repositories: RunRepositories,
     private readonly regenerations: Regenerations,
+    private readonly seals: Seals,
     private readonly logs: Logs,
     private readonly admission: PlanAdmission,
     private readonly submission: Submission,
@@ -83,7 +84,7 @@ export class CatchUpHandler {
     const run = await this.coordination.read(this.database, { runId });
     const merge = await this.repositories
       .targetOf(run.selection, target)
-      .mergeInto(order.commit, tip);
+      .mergeInto(order, tip);
     const needsNoAgent =
       order.setback?.paths &&
       merge.conflicts.every((path) => merge.stale.includes(path));
@@ -119,6 +120,9 @@ export class CatchUpHandler {
         commit: merge.commit,
         stale: merge.stale.length > 0 ? merge.stale : undefined,
       })
+      .then(async (one) =>
+        typeof one === "string" ? this.seals.apply(run, git, one) : one,
+      )
       .finally(() => log.close());
     if (typeof made === "string")
       await git.repository.advance(branchOf(run), made);

@@ -271,7 +271,7 @@ export class LockedQueue {
     const incoming = built
       .slice(0, built.findIndex((entry) => commitOf(entry) === commit) + 1)
       .map(({ runId }) => this.orderOf(runId))
-      .map(({ commit, message }) => ({ commit, message }));
+      .map(({ commit, message, sign }) => ({ commit, message, sign }));
     return { tip, incoming, commit };
   }
 

@@ -80,6 +80,7 @@ export class LandingOrders {
       ...approver,
       commit: caughtUp?.commit ?? commit,
       message: `Land ${branch}`,
+      sign: run.settings.commits?.sign,
       holds: [...holds, ...(caughtUp?.repairs ?? [])],
       repairedBy: caughtUp?.repairs.at(-1),
       repairsLeft: run.settings.repair ? run.limits.repairs : 0,

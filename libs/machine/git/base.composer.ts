@@ -21,6 +21,8 @@ export interface BaseOrder {
   withDefault: boolean;
   /** A checkout's default branch is that of its `origin`, fetched now, and not its HEAD. */
   fromOrigin: boolean;
+  /** The merges that it takes are signed. */
+  sign?: boolean;
 }
 
 export interface ComposedBase {
@@ -30,6 +32,11 @@ export interface ComposedBase {
   /** It is the tip of the default branch. */
   isDefault: boolean;
 }
+
+/** Gives the commit that stands for a merge. */
+type Seal = (plain: string) => Promise<string>;
+
+const asItIs: Seal = (plain) => Promise.resolve(plain);
 
 /**
  * Finds or makes the base of a run that builds on the work of other runs. A merge stays in the
@@ -51,9 +58,14 @@ export class BaseComposer {
     return inWorkshop(
       { ...this.access, repository },
       commits,
-      async ({ context, keep }) => {
+      async ({ context, keep, signer }) => {
         const heads = await headsOf(context, tip, order);
-        const { commit } = await keep(await mergeAll(context, heads));
+        const seal = order.sign
+          ? (plain: string) => signer().sign(plain)
+          : undefined;
+        const made = await mergeAll(context, heads, seal);
+        if ("conflicts" in made) throw conflictIn(made.conflicts);
+        const { commit } = await keep(made.commit);
         const isDefault = commit === tip;
         return {
           commit,
@@ -73,12 +85,19 @@ export class BaseComposer {
     return inWorkshop(
       { ...this.access, repository },
       merged,
-      async ({ context, keep }) => {
-        if ((await mergeAll(context, merged).catch(absent)) === commit)
-          return keep(commit);
+      async ({ context, keep, signer }) => {
         const [ours = "", theirs = ""] = merged;
-        const caughtUp = await catchUp(context, ours, theirs).catch(absent);
-        if (caughtUp?.commit === commit) return keep(commit);
+        const asSigned: Seal = async (plain) =>
+          (await signer().recall(plain)) ?? plain;
+        const seals = this.access.signatures ? [asItIs, asSigned] : [asItIs];
+        for (const seal of seals) {
+          const made = await mergeAll(context, merged, seal).catch(absent);
+          if (made && "commit" in made && made.commit === commit)
+            return keep(commit);
+          const caughtUp = await catchUp(context, ours, theirs).catch(absent);
+          if (caughtUp && (await seal(caughtUp.commit)) === commit)
+            return keep(commit);
+        }
         const message = `The run's base cannot be made again from ${merged.slice(0, 5).join(", ")}. Restore their branches, or start the task again.`;
         throw new HeddleError("invalid", "unknown_base", message);
       },
@@ -129,7 +148,8 @@ async function headsOf(
 async function mergeAll(
   context: GitContext,
   [first, ...others]: string[],
-): Promise<string> {
+  seal = asItIs,
+): ReturnType<typeof mergeCommits> {
   let merged = present(first, "a head");
   for (const other of others) {
     const made = await mergeCommits(
@@ -138,12 +158,14 @@ async function mergeAll(
       other,
       "Merge the work of prerequisites",
     );
-    if ("conflicts" in made) {
-      const paths = made.conflicts.slice(0, 5).map((path) => quoted(path));
-      const message = `The prerequisites' work conflicts in ${paths.join(", ")}. Merge their branches into the default branch, or name a base that holds them all.`;
-      throw new HeddleError("invalid", "prerequisites_conflict", message);
-    }
-    merged = made.commit;
+    if ("conflicts" in made) return made;
+    merged = await seal(made.commit);
   }
-  return merged;
+  return { commit: merged };
+}
+
+function conflictIn(conflicts: string[]): HeddleError {
+  const paths = conflicts.slice(0, 5).map((path) => quoted(path));
+  const message = `The prerequisites' work conflicts in ${paths.join(", ")}. Merge their branches into the default branch, or name a base that holds them all.`;
+  return new HeddleError("invalid", "prerequisites_conflict", message);
 }

@@ -6,7 +6,9 @@ import { checkoutOf } from "./address.js";
 import { BaseResolver } from "./base.resolver.js";
 import { type BranchMerge, mergeBranch } from "./branch.merger.js";
 import { type LocalRepository, locate } from "./checkout.js";
+import { CommitSigner, type SignatureStore } from "./commit.signer.js";
 import {
+  asUser,
   type GitContext,
   IDENTITY,
   isolated,
@@ -24,16 +26,25 @@ export interface GitReach {
   cache: Cache;
   bases: BaseResolver;
   hosting?: Hosting;
+  /** Those of the merges that are made outside any run. */
+  signatures?: SignatureStore;
 }
 
 /** Where the commits and their history can be read, and a merge of them copied into the mirror. */
 export interface Workshop {
   context: GitContext;
   keep: (commit: string) => Promise<BaseRecord>;
+  signer: () => CommitSigner;
 }
 
 export async function inWorkshop<T>(
-  { repository, cache, bases, hosting }: GitReach & { repository: string },
+  {
+    repository,
+    cache,
+    bases,
+    hosting,
+    signatures,
+  }: GitReach & { repository: string },
   commits: string[],
   work: (workshop: Workshop) => Promise<T>,
 ): Promise<T> {
@@ -42,12 +53,29 @@ export async function inWorkshop<T>(
   await mirror.open();
   const path = checkoutOf(repository);
   return cache.withScratch(async (scratch) => {
+    const workIn = (
+      context: GitContext,
+      keep: Workshop["keep"],
+    ): Promise<T> => {
+      const { GIT_OBJECT_DIRECTORY, GIT_ALTERNATE_OBJECT_DIRECTORIES } =
+        context.env;
+      const user = asUser(path ?? scratch, {
+        GIT_OBJECT_DIRECTORY,
+        GIT_ALTERNATE_OBJECT_DIRECTORIES,
+      });
+      const signer = (): CommitSigner =>
+        new CommitSigner(
+          context,
+          user,
+          present(signatures, "a store of signatures"),
+        );
+      return work({ context, keep, signer });
+    };
     if (path !== undefined) {
       const local = await locate(path);
-      return work({
-        context: readingCheckout(scratch, local, mirror),
-        keep: (commit) => bases.import(repository, local, commit),
-      });
+      return workIn(readingCheckout(scratch, local, mirror), (commit) =>
+        bases.import(repository, local, commit),
+      );
     }
     return reaching(repository, { hosting }, async (hosted) => {
       const url = hosted?.url ?? repository;
@@ -55,10 +83,9 @@ export async function inWorkshop<T>(
       remote.borrow(mirror, mirror.basesEndingAt([]));
       await remote.fetch(...commits);
       const source = { root: scratch, commonDirectory: scratch, bare: true };
-      return work({
-        context: isolated(scratch),
-        keep: (commit) => bases.import(repository, source, commit, remote),
-      });
+      return workIn(isolated(scratch), (commit) =>
+        bases.import(repository, source, commit, remote),
+      );
     });
   });
 }

@@ -9,6 +9,7 @@ export * from "./bundle.archive.js";
 export * from "./bundle.format.js";
 export * from "./checkout.js";
 export * from "./commit.sealer.js";
+export type { SignatureStore } from "./commit.signer.js";
 export * from "./commit.writer.js";
 export * from "./delivery.js";
 export * from "./fast-forward.js";

@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Change, MergeConflict } from "#shapes";
+import type { SignatureStore } from "./commit.signer.js";
 import type { Hosting } from "./hosting.js";
 
 /** Where one run keeps its results. Each bundle is filed under its tip commit. */
@@ -18,6 +19,8 @@ export interface RunSource {
   base: string;
   /** What the base is a merge of, where the repository does not have it. */
   merged?: string[];
+  /** Those of the project's merges, such as that one. */
+  signatures?: SignatureStore;
   /** Dates every commit that Heddle makes, so that equal work gives equal commits. */
   date: Date;
   bundles: BundleStore;

@@ -22,6 +22,8 @@ import { mergeTrees } from "./tree.merger.js";
 export interface Incoming {
   commit: string;
   message: string;
+  /** Its merge is signed. */
+  sign?: boolean;
 }
 
 /** `held`: the tip has the commit already. `runIds`: the runs that changed the files that conflict. */
@@ -67,8 +69,8 @@ export class TargetBranch {
 
   /** Merges each in turn. One that conflicts is left out of those after it. */
   stack(tip: string, incoming: Incoming[]): Promise<Stacked[]> {
-    return this.withHistory({ tip, incoming }, ({ context }) =>
-      stackOn(context, tip, incoming, this.isRegenerated),
+    return this.withHistory({ tip, incoming }, (workshop) =>
+      stackOn(workshop, tip, incoming, this.isRegenerated),
     );
   }
 
@@ -89,15 +91,20 @@ export class TargetBranch {
   }
 
   /** Merges a tip into a commit, and puts that into the mirror. */
-  mergeInto(commit: string, tip: string): Promise<CaughtUp> {
-    return inWorkshop(this.reach, [tip, commit], async ({ context, keep }) => {
-      if ((await relationOf(context, tip, commit)) === "behind")
-        return { commit, conflicts: [], leftOut: "", stale: [] };
-      const merge = await catchUp(context, commit, tip);
-      await keep(merge.commit);
-      const stale = await staleIn(context, tip, commit, this.isRegenerated);
-      return { ...merge, stale, merged: [commit, tip] };
-    });
+  mergeInto({ commit, sign }: Incoming, tip: string): Promise<CaughtUp> {
+    return inWorkshop(
+      this.reach,
+      [tip, commit],
+      async ({ context, keep, signer }) => {
+        if ((await relationOf(context, tip, commit)) === "behind")
+          return { commit, conflicts: [], leftOut: "", stale: [] };
+        const merge = await catchUp(context, commit, tip);
+        if (sign) merge.commit = await signer().sign(merge.commit);
+        await keep(merge.commit);
+        const stale = await staleIn(context, tip, commit, this.isRegenerated);
+        return { ...merge, stale, merged: [commit, tip] };
+      },
+    );
   }
 
   /** The runs whose work a future holds, and its last incoming commit does not. The latest is first. */
@@ -114,10 +121,10 @@ export class TargetBranch {
     const { tip, incoming, commit } = order;
     const mirror = bases.mirrorOf(repository, tip);
     const record = await bases.ensure(mirror, commit, () =>
-      this.withHistory(order, async ({ context, keep }) => {
-        if (!(await findCommit(context, commit)))
-          await stackOn(context, tip, incoming);
-        return keep(commit);
+      this.withHistory(order, async (workshop) => {
+        if (!(await findCommit(workshop.context, commit)))
+          await stackOn(workshop, tip, incoming);
+        return workshop.keep(commit);
       }),
     );
     mirror.markCommit(commit);
@@ -153,14 +160,14 @@ export class TargetBranch {
 }
 
 async function stackOn(
-  context: GitContext,
+  { context, signer }: Workshop,
   tip: string,
   incoming: Incoming[],
   isRegenerated?: PathTest,
 ): Promise<Stacked[]> {
   const stacked: Stacked[] = [];
   let onto = tip;
-  for (const { commit, message } of incoming) {
+  for (const { commit, message, sign } of incoming) {
     const relation = await relationOf(context, onto, commit);
     if (
       relation === "holds" &&
@@ -179,8 +186,12 @@ async function stackOn(
         : await staleIn(context, onto, commit, isRegenerated);
     if ("commit" in made && conflicts.length === 0) {
       const tree = await treeOf(context, made.commit);
-      stacked.push({ onto, commit: made.commit, tree });
-      onto = made.commit;
+      const future =
+        sign && made.commit !== commit
+          ? await signer().sign(made.commit)
+          : made.commit;
+      stacked.push({ onto, commit: future, tree });
+      onto = future;
     } else {
       const runIds = await runsIn(context, [onto, `^${commit}`], conflicts);
       stacked.push({ onto, conflicts, runIds });

@@ -13,6 +13,7 @@ import { present, regenerationsOf, type Settings } from "#shapes";
 import { Repositories } from "#workspace";
 import { Plugins } from "../plugins.service.js";
 import type { RunGit } from "./run-git.js";
+import { Seals } from "./seals.service.js";
 
 @Injectable()
 export class RunRepositories implements OnApplicationShutdown {
@@ -21,6 +22,7 @@ export class RunRepositories implements OnApplicationShutdown {
   constructor(
     private readonly bundles: Bundles,
     private readonly plugins: Plugins,
+    private readonly seals: Seals,
   ) {}
 
   async resolveBase(
@@ -46,7 +48,11 @@ export class RunRepositories implements OnApplicationShutdown {
   ): Promise<ComposedBase & { branch?: string }> {
     const asker = { project, hosting: this.hostingFor(settings) };
     const [base, branch] = await Promise.all([
-      this.repositories.composeBase(repository, order, asker),
+      this.repositories.composeBase(
+        repository,
+        { ...order, sign: settings.commits?.sign },
+        { ...asker, signatures: this.seals.ofMerges(project) },
+      ),
       this.repositories.branchOf(repository, undefined, asker),
     ]);
     return { ...base, ...(branch && { branch }) };
@@ -75,6 +81,7 @@ export class RunRepositories implements OnApplicationShutdown {
       branch,
       {
         project: projectId,
+        signatures: this.seals.ofMerges(projectId),
         hosting: this.hostingFor(settings),
         regenerated: regenerationsOf(settings).flatMap(({ files }) => files),
       },
@@ -92,6 +99,7 @@ export class RunRepositories implements OnApplicationShutdown {
       repository: base.repository,
       base: base.commit,
       merged: base.merged,
+      signatures: this.seals.ofMerges(projectId),
       date: new Date(acceptedAt),
       bundles: this.bundles.of(runId),
       regenerated: regenerationsOf(settings).flatMap(({ files }) => files),

@@ -71,9 +71,7 @@ export class ChangeFinder {
     const behind = await this.behind(context, listing, linked);
     const arrivals = await this.linker.arrivals(
       context,
-      listing.issues.filter(
-        (one) => !taken.has(one.number) && !one.isConfidential,
-      ),
+      listing.issues.filter(({ number }) => !taken.has(number)),
       lock.options.label,
     );
     if (

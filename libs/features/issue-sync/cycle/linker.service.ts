@@ -28,7 +28,7 @@ export class Linker {
     private readonly tasks: Tasks,
   ) {}
 
-  /** Of the issues that Heddle did not make, it leaves out the closed and those without `label`. */
+  /** Of the issues that Heddle did not make, it leaves out the closed, the confidential and those without `label`. */
   async arrivals(
     context: SyncContext,
     issues: RemoteIssue[],
@@ -43,7 +43,10 @@ export class Linker {
           ({ receipt }) => receipt && answersReceipt(issue, receipt),
         );
         if (record) open.delete(record);
-        const isWanted = issue.state === "open" && hasLabel(issue, label);
+        const isWanted =
+          issue.state === "open" &&
+          !issue.isConfidential &&
+          hasLabel(issue, label);
         return record || isWanted ? [{ issue, record }] : [];
       });
   }

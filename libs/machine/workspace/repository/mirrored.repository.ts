@@ -187,10 +187,10 @@ export class MirroredRepository implements RunRepository {
       await makeRoom();
       const mirror = this.bases.mirrorOf(repository, commit);
       const { cache, bases } = this;
-      const { merged } = this.source;
+      const { merged, signatures } = this.source;
       const record = await bases.ensure(mirror, commit, () =>
         merged
-          ? new BaseComposer({ cache, bases, hosting }).restore(
+          ? new BaseComposer({ cache, bases, hosting, signatures }).restore(
               repository,
               commit,
               merged,

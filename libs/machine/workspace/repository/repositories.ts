@@ -18,7 +18,7 @@ import { MirroredRepository } from "./mirrored.repository.js";
 import type { RunRepository } from "./repository.js";
 import { Upstream } from "./upstream.js";
 
-type Asker = Pick<RunSource, "hosting" | "project">;
+type Asker = Pick<RunSource, "hosting" | "project" | "signatures">;
 
 /** The way in to git. Make one for each process. */
 export class Repositories {
@@ -45,13 +45,14 @@ export class Repositories {
   composeBase(
     repository: string,
     order: BaseOrder,
-    { hosting, project }: Asker,
+    { hosting, project, signatures }: Asker,
   ): Promise<ComposedBase> {
     return reportingFullDisk(() =>
       new BaseComposer({
         cache: this.cache,
         bases: this.basesOf(project),
         hosting,
+        signatures,
       }).compose(repository, order),
     );
   }
@@ -70,12 +71,13 @@ export class Repositories {
     {
       hosting,
       project,
+      signatures,
       regenerated = [],
     }: Asker & Pick<RunSource, "regenerated">,
   ): TargetBranch {
     const bases = this.basesOf(project);
     return new TargetBranch(
-      { repository, cache: this.cache, bases, hosting },
+      { repository, cache: this.cache, bases, hosting, signatures },
       branch,
       regenerated.length > 0 ? pathMatcher(regenerated) : undefined,
     );

@@ -8,7 +8,7 @@ export const gitIdentity = is.text({
 });
 
 export const CALLER_IDENTITY =
-  "Your git identity, as `NAME <EMAIL>`, for the run's commits.";
+  "Your git identity, as `NAME <EMAIL>`, for the run's commits. By default, the last that you gave in this project.";
 
 export class CommitsInput {
   @Optional(gitIdentity, "`NAME <EMAIL>`. Default: whoever starts the run.")
