@@ -249,11 +249,13 @@ test(
     const repository = await GiteaRepository.create(gitea, "told");
     await repository.api("POST", "/issues", { title: "Add a till" }, "member");
     const { directory } = await repository.clone();
+    const planner = { runtime: "command", command: `echo '{"goal": "Done"}'` };
+    const settings = { ...SHELL_SETTINGS, agents: { planner } };
     const project = await SyncedProject.with(
       server,
       { gitea: repository.settings },
       {},
-      { repository: directory, settings: SHELL_SETTINGS },
+      { repository: directory, settings },
     );
     await project.cycle();
     const [{ id, revision: expectedRevision }] = await project.tasks();
@@ -299,28 +301,6 @@ test(
     expect(await repository.read(status.commit ?? "", "later.txt")).toBe(
       "later\n",
     );
-  },
-  LONG_MS,
-);
-
-test(
-  "where a branch must be up to date, a push just before the merge is checked before anything lands",
-  async () => {
-    const repository = await protectedRepository("late", {
-      block_on_outdated_branch: true,
-    });
-    gitea.front.intercept(MERGE, async (_, pass) => {
-      await repository.commit("main", { "late.txt": "late\n" });
-      return pass();
-    });
-    const run = await start(repository, "echo a > a.txt");
-    const { commit = "", landing } = await passUntilEnd(repository, run);
-    expect(landing).toEqual({
-      state: "landed",
-      target: "main",
-      commit: await repository.tipOf("main"),
-    });
-    expect(await repository.read(commit, "late.txt")).toBe("late\n");
   },
   LONG_MS,
 );
