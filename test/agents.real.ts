@@ -10,6 +10,7 @@ import { isInstalled, PRESETS } from "#runtimes";
 import { PRESET_NAMES, type PresetName } from "#shapes";
 import { createRepository } from "./support/repository.js";
 import { eventually, ok, TestRun } from "./support/run.js";
+import { SANDBOX } from "./support/sandbox.js";
 import { startTestServer, type TestServer } from "./support/server.js";
 
 const TIMEOUT_MS = 180_000;
@@ -53,7 +54,7 @@ let server: TestServer;
 
 beforeAll(async () => {
   const missing = PRESET_NAMES.filter((name) => !isInstalled(name));
-  if (missing.length > 0)
+  if (missing.length > 0 && !SANDBOX.image)
     throw new Error(
       `Install ${missing.map((name) => PRESETS[name].package).join(" ")}`,
     );
@@ -106,7 +107,7 @@ async function start(
   const repository = createRepository().directory;
   const project = await server.project({
     repository,
-    settings: { agents: { agent } },
+    settings: { ...SANDBOX, agents: { agent } },
   });
   if (policy) ok(await server.admin.patch(project, { policy }));
   const items = [
@@ -414,7 +415,7 @@ test.each([
           first: { ...presetAt(first, url), fallback: ["second"] },
           second: presetAt(second, model.url),
         };
-        const settings = { agents, limits: { attempts: 1 } };
+        const settings = { ...SANDBOX, agents, limits: { attempts: 1 } };
         const run = await TestRun.start(
           server,
           { repository: createRepository().directory, settings },

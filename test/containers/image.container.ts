@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { HEDDLE, POSTGRES } from "../../scripts/container-images.js";
+import { buildHeddle, HEDDLE, TOOLS } from "../../scripts/container-images.js";
 import { SHELL_AGENT } from "../support/cli.js";
 import { freePort } from "../support/port.js";
 import { eventually } from "../support/run.js";
-import { buildHeddle, podman } from "./images.js";
+import { podman } from "./images.js";
 
 const prefix = `heddle-test-${randomUUID()}`;
 const [one, two, postgres, shared] = ["1", "2", "postgres", "shared"].map(
@@ -39,7 +39,7 @@ afterAll(() => {
 test("two instances of the image share a Postgres, and one finishes the plan when the other is killed", async () => {
   const [port, password] = [await freePort(), randomUUID()];
   start(
-    ...[postgres, "--user=postgres", POSTGRES, "sh", "-ec"],
+    ...[postgres, "--user=postgres", TOOLS, "sh", "-ec"],
     `cd /usr/lib/postgresql/*/bin; echo ${password} >/tmp/password
      ./initdb -N -A scram-sha-256 --pwfile /tmp/password -E UTF8 /tmp/db
      exec ./postgres -D /tmp/db -h 127.0.0.1 -p ${port}`,

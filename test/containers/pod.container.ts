@@ -4,14 +4,13 @@ import { once } from "node:events";
 import { chownSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { HEDDLE } from "../../scripts/container-images.js";
+import { buildHeddle, HEDDLE } from "../../scripts/container-images.js";
 import { TestCluster } from "../kubernetes/cluster.js";
 import { IMAGE, Kubelet, namespace } from "../kubernetes/kubelet.js";
 import { startService } from "../kubernetes/service.js";
 import { createRepository, removeTempFolders } from "../support/repository.js";
 import { eventually, TestRun } from "../support/run.js";
 import { startTestServer } from "../support/server.js";
-import { buildHeddle } from "./images.js";
 
 /** Runs each container of a pod in the real image, with its user, mounts, rights and memory. The network is this machine's. */
 class PodmanKubelet extends Kubelet {

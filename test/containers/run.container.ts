@@ -57,10 +57,14 @@ test("an image needs trust, and doctor says what is wrong with one", async () =>
   );
   const bare = BASE.replace("base", "debian");
   expect(await doctor({ image: bare }, "--trust")).toContain("Node 18");
-  const agents = { codex: { preset: "codex" } };
-  expect(await doctor({ agents }, "--trust")).toMatch(
-    /✓ container[^]*codex, which is not on the PATH of the image/,
-  );
+  const agents = {
+    codex: { preset: "codex" },
+    onlyHere: { runtime: "command", command: "podman info" },
+  };
+  const said = await doctor({ agents }, "--trust");
+  expect(said).toContain("✓ container");
+  for (const program of ["codex", "podman"])
+    expect(said).toContain(`${program}, which is not on the PATH of the image`);
 }, 180_000);
 
 test("setup, an agent and the checks use the image's toolchain, through a kill that leaves no container", async () => {

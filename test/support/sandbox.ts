@@ -4,8 +4,3 @@ import type { Settings } from "#shapes";
 export const SANDBOX: Pick<Settings, "isolation" | "image"> = {
   isolation: "sandbox",
 };
-
-/** For what only this machine's own sandbox has, such as its toolchains. */
-export function machineTest(): typeof test {
-  return SANDBOX.image ? test.skip : test;
-}

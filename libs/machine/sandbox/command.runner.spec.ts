@@ -9,9 +9,8 @@ import {
   tempFolder,
 } from "../../../test/support/repository.js";
 import { eventually } from "../../../test/support/run.js";
-import { machineTest, SANDBOX } from "../../../test/support/sandbox.js";
+import { SANDBOX } from "../../../test/support/sandbox.js";
 import { type CommandRequest, runCommand } from "./command.runner.js";
-import { confine } from "./sandbox.js";
 
 afterAll(removeTempFolders);
 
@@ -20,11 +19,12 @@ const MODES = SANDBOX.image ? [true] : [false, true];
 /** It leaves its group, and holds a lock for as long as it lives. */
 const DAEMON = `(setsid flock lock sh -c 'touch up; exec sleep 120' &); until [ -e up ]; do sleep 0.01; done`;
 
-/** A separate process that supervises one launch. */
+/** A separate process that runs one command. */
 const SERVER = `
-  const { SupervisedProcess } = await import("./dist/libs/machine/process/supervised-process.js");
+  const { runCommand } = await import("./dist/libs/machine/sandbox/command.runner.js");
   process.on("SIGINT", () => {});
-  await SupervisedProcess.start(JSON.parse(process.argv[1]));`;
+  const { signal } = new AbortController();
+  await runCommand({ ...JSON.parse(process.argv[1]), timeoutMs: 120_000, log: { write() {} }, signal });`;
 
 function prepareCommand(
   sandboxed: boolean,
@@ -174,40 +174,26 @@ describe.each(MODES)("sandboxed: %s", (sandboxed) => {
     await expect(run(["echo", "a\0b"])).rejects.toMatchObject(refusal);
   });
 
-  machineTest()(
-    "commands outlive the terminal's Ctrl-C, but not the server's kill -9",
-    async () => {
-      const { site, daemonEnds } = prepare();
-      const file = (name: string): string => join(site.directory, name);
-      const answer = "until [ -e ping ]; do sleep 0.01; done; touch pong";
-      const plain = {
-        program: "/bin/sh",
-        args: ["-c", `${DAEMON}; ${answer}; sleep 120`],
-        cwd: site.directory,
-        env: { PATH: process.env.PATH ?? "" },
-      };
-      const confined = sandboxed && (await confine(plain, site, NO_ACCESS));
-      const server = spawn(
-        process.execPath,
-        [
-          "--input-type=module",
-          "-e",
-          SERVER,
-          JSON.stringify(confined || plain),
-        ],
-        { detached: true, stdio: "inherit" },
-      );
-      try {
-        await eventually(() => existsSync(file("up")));
-        process.kill(-server.pid!, "SIGINT");
-        writeFileSync(file("ping"), "");
-        await eventually(() => existsSync(file("pong")));
-        expect(isLocked(file("lock"))).toBe(true);
-      } finally {
-        server.kill("SIGKILL");
-        if (confined) await confined.dispose();
-      }
-      await daemonEnds();
-    },
-  );
+  test("commands outlive the terminal's Ctrl-C, but not the server's kill -9", async () => {
+    const { site, daemonEnds } = prepare();
+    const file = (name: string): string => join(site.directory, name);
+    const answer = "until [ -e ping ]; do sleep 0.01; done; touch pong";
+    const command = `${DAEMON}; ${answer}; sleep 120`;
+    const request = { ...SANDBOX, command, site, sandboxed, access: NO_ACCESS };
+    const server = spawn(
+      process.execPath,
+      ["--input-type=module", "-e", SERVER, JSON.stringify(request)],
+      { detached: true, stdio: "inherit" },
+    );
+    try {
+      await eventually(() => existsSync(file("up")));
+      process.kill(-server.pid!, "SIGINT");
+      writeFileSync(file("ping"), "");
+      await eventually(() => existsSync(file("pong")));
+      expect(isLocked(file("lock"))).toBe(true);
+    } finally {
+      server.kill("SIGKILL");
+    }
+    await daemonEnds();
+  });
 });

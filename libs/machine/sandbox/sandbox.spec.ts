@@ -1,8 +1,10 @@
+import { spawnSync } from "node:child_process";
 import {
   chmodSync,
   existsSync,
   mkdirSync,
   readdirSync,
+  statSync,
   symlinkSync,
 } from "node:fs";
 import { once } from "node:events";
@@ -21,8 +23,9 @@ import {
   tempFolder,
   writeFiles,
 } from "../../../test/support/repository.js";
-import { machineTest, SANDBOX } from "../../../test/support/sandbox.js";
+import { SANDBOX } from "../../../test/support/sandbox.js";
 import { runCommand } from "./command.runner.js";
+import { containerProblem } from "./container/container.probe.js";
 import { sandboxProblem } from "./sandbox.probe.js";
 import { secretsUnder } from "./system-files.js";
 
@@ -70,21 +73,21 @@ async function run(command: string, access: Partial<Access> = {}) {
   return { ...result, directory, said: result.denials.join(" ") };
 }
 
-machineTest()(
-  "a missing sandbox is reported with its remedy, and a repaired one is noticed",
-  async () => {
-    process.env.PATH = root;
-    expect(await sandboxProblem()).toEqual({
-      code: "sandbox_unavailable",
-      message: expect.stringContaining("heddle doctor --fix"),
-    });
-    await expect(run("true")).rejects.toMatchObject({
-      code: "sandbox_unavailable",
-    });
-    process.env.PATH = original.PATH;
-    expect(await sandboxProblem()).toBeUndefined();
-  },
-);
+test("a missing sandbox is reported with its remedy, and a repaired one is noticed", async () => {
+  const { image } = SANDBOX;
+  const problem = () => (image ? containerProblem(image) : sandboxProblem());
+  const remedy = image ? "needs podman or Docker" : "heddle doctor --fix";
+  process.env.PATH = root;
+  expect(await problem()).toEqual({
+    code: "sandbox_unavailable",
+    message: expect.stringContaining(remedy),
+  });
+  await expect(run("true")).rejects.toMatchObject({
+    code: "sandbox_unavailable",
+  });
+  process.env.PATH = original.PATH;
+  expect(await problem()).toBeUndefined();
+});
 
 test.each([
   ["the user's home", join(user, "notes")],
@@ -133,25 +136,23 @@ test("a command has no capabilities, and sees no other process", async () => {
   });
 });
 
-machineTest()(
-  "a command uses the machine's device files, and cannot change them",
-  async () => {
-    const result = await run(
-      "echo lost > /dev/null && echo wrote; chmod --reference=/dev/null /dev/null",
-    );
-    expect(result).toMatchObject({ exitCode: 1, stdoutTail: "wrote\n" });
-  },
-);
+test("a command uses device files, and cannot change the machine's", async () => {
+  const { ctimeMs } = statSync("/dev/null");
+  const result = await run(
+    "echo lost > /dev/null && echo wrote; chmod --reference=/dev/null /dev/null",
+  );
+  expect(result.stdoutTail).toBe("wrote\n");
+  expect(statSync("/dev/null").ctimeMs).toBe(ctimeMs);
+});
 
-machineTest()(
-  "the system's settings show nothing that is closed to other users",
-  async () => {
-    const result = await run(
-      "find /etc -type f ! -perm -o=r -size +0 -readable; find /etc/environment /etc/systemd -type f -size +0; echo end",
-    );
-    expect(result.stdoutTail).toBe("end\n");
-  },
-);
+test("the machine's settings show nothing that is closed to other users", async () => {
+  // An image has files of the same names, which were made at other times.
+  const print = "-type f -size +0 -readable -printf '%p %C@\\n'";
+  const command = `find /etc ! -perm -o=r ${print}; find /etc/environment /etc/systemd ${print}; printf end`;
+  const outside = String(spawnSync("sh", ["-c", command]).stdout).split("\n");
+  const inside = (await run(command)).stdoutTail.split("\n");
+  expect(inside.filter((line) => outside.includes(line))).toEqual(["end"]);
+});
 
 test("closed files, closed folders and .env files are found, down to a depth", () => {
   const folder = tempFolder();
@@ -291,79 +292,71 @@ test("the workspace's own loopback server and git work inside", async () => {
   expect(result.stdoutTail).toBe("own\n");
 });
 
-machineTest()(
-  "toolchains under the home work, and the files beside them stay hidden",
-  async () => {
-    writeFiles(user, {
-      ".tool/bin/greet": '#!/bin/sh\ncat "$(dirname "$0")/../lib/greeting"',
-      ".tool/lib/greeting": "hello ",
-      ".tool/credentials": "private",
-      ".local/share/app/1.0": "#!/bin/sh\nprintf world",
-      ".local/share/app/login": "private",
-      ".local/bin/.keep": "",
-    });
-    chmodSync(join(user, ".tool/bin/greet"), 0o755);
-    chmodSync(join(user, ".local/share/app/1.0"), 0o755);
-    symlinkSync(
-      join(user, ".local/share/app/1.0"),
-      join(user, ".local/bin/app"),
-    );
-    const folders = [`${user}/.tool/bin`, `${user}/.local/bin`, user, checkout];
-    process.env.PATH = [...folders, original.PATH].join(":");
-    const result = await run(
-      `greet; app; cd ${user}; cat .tool/credentials .local/share/app/login notes ${checkout}/.env`,
-    );
-    expect(result.stdoutTail).toBe("hello world");
-  },
-);
+test("toolchains under the home work unless an image gives its own, and the files beside them stay hidden", async () => {
+  writeFiles(user, {
+    ".tool/bin/greet": '#!/bin/sh\ncat "$(dirname "$0")/../lib/greeting"',
+    ".tool/lib/greeting": "hello ",
+    ".tool/credentials": "private",
+    ".local/share/app/1.0": "#!/bin/sh\nprintf world",
+    ".local/share/app/login": "private",
+    ".local/bin/.keep": "",
+  });
+  chmodSync(join(user, ".tool/bin/greet"), 0o755);
+  chmodSync(join(user, ".local/share/app/1.0"), 0o755);
+  symlinkSync(join(user, ".local/share/app/1.0"), join(user, ".local/bin/app"));
+  const folders = [`${user}/.tool/bin`, `${user}/.local/bin`, user, checkout];
+  process.env.PATH = [...folders, original.PATH].join(":");
+  const result = await run(
+    `greet; app; cd ${user}; cat .tool/credentials .local/share/app/login notes ${checkout}/.env`,
+  );
+  expect(result.stdoutTail).toBe(
+    SANDBOX.image ? "from the image\n" : "hello world",
+  );
+});
 
-machineTest()(
-  "a data folder that is a link is not taken for part of a toolchain",
-  async () => {
-    const [home, disk] = [tempFolder(), tempFolder()];
-    writeFiles(disk, { "bin/.keep": "", "share/login": "private" });
-    symlinkSync(disk, join(home, ".local"));
-    process.env.HOME = home;
-    process.env.PATH = `${home}/.local/bin:${original.PATH}`;
-    expect((await run(`ls ${disk}`)).stdoutTail).toBe("bin\n");
-  },
-);
+test("a data folder that is a link is not taken for part of a toolchain", async () => {
+  const [home, disk] = [tempFolder(), tempFolder()];
+  writeFiles(disk, { "bin/.keep": "", "share/login": "private" });
+  symlinkSync(disk, join(home, ".local"));
+  process.env.HOME = home;
+  process.env.PATH = `${home}/.local/bin:${original.PATH}`;
+  expect((await run(`ls ${disk}`)).stdoutTail).toBe(
+    SANDBOX.image ? "" : "bin\n",
+  );
+});
 
-machineTest()(
-  "Maven reaches an allowed host and a named port, and keeps its downloads in the private home",
-  async () => {
-    const pom = (name: string, parent = "") =>
-      `<project><modelVersion>4.0.0</modelVersion>${parent && `<parent>${idOf(parent)}<relativePath/></parent>`}${idOf(name)}<packaging>pom</packaging></project>`;
-    const idOf = (name: string) =>
-      `<groupId>corp</groupId><artifactId>${name}</artifactId><version>1</version>`;
-    const mirror = (url: string) =>
-      `<settings><mirrors><mirror><id>corp</id><mirrorOf>*</mirrorOf><url>${url}</url></mirror></mirrors></settings>`;
-    const { port, close } = await serveText(pom("parent"));
-    writeFiles(user, {
-      "maven/pom.xml": pom("app", "parent"),
-      "maven/host.xml": mirror("http://repo.corp.test/"),
-      "maven/port.xml": mirror(`http://127.0.0.1:${port}/`),
+test("Maven reaches an allowed host and a named port, and keeps its downloads in the private home", async () => {
+  const pom = (name: string, parent = "") =>
+    `<project><modelVersion>4.0.0</modelVersion>${parent && `<parent>${idOf(parent)}<relativePath/></parent>`}${idOf(name)}<packaging>pom</packaging></project>`;
+  const idOf = (name: string) =>
+    `<groupId>corp</groupId><artifactId>${name}</artifactId><version>1</version>`;
+  const mirror = (url: string) =>
+    `<settings><mirrors><mirror><id>corp</id><mirrorOf>*</mirrorOf><url>${url}</url></mirror></mirrors></settings>`;
+  const { port, close } = await serveText(pom("parent"));
+  writeFiles(user, {
+    "maven/pom.xml": pom("app", "parent"),
+    "maven/host.xml": mirror("http://repo.corp.test/"),
+    "maven/port.xml": mirror(`http://127.0.0.1:${port}/`),
+  });
+  // The same server stands in for a company's proxy, which knows the host.
+  process.env.HTTP_PROXY = `http://127.0.0.1:${port}`;
+  process.env.PATH = `${dirname(findProgram("mvn") ?? "")}:${original.PATH}`;
+  const validate = (settings: string, access: Partial<Access>) =>
+    run(
+      `cp ${user}/maven/* . && MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -B -q -s ${settings} validate >&2 && ls ~/.m2/repository/corp`,
+      { ...access, paths: ["~/maven"] },
+    );
+  const results = await Promise.all([
+    validate("host.xml", { hosts: ["repo.corp.test"] }),
+    validate("port.xml", { ports: [port] }),
+  ]).finally(close);
+  for (const { exitCode, stdoutTail, logTail } of results) {
+    expect({ exitCode, stdoutTail, logTail }).toMatchObject({
+      exitCode: 0,
+      stdoutTail: "parent\n",
     });
-    // The same server stands in for a company's proxy, which knows the host.
-    process.env.HTTP_PROXY = `http://127.0.0.1:${port}`;
-    process.env.PATH = `${dirname(findProgram("mvn") ?? "")}:${original.PATH}`;
-    const validate = (settings: string, access: Partial<Access>) =>
-      run(
-        `cp ${user}/maven/* . && MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -B -q -s ${settings} validate >&2 && ls ~/.m2/repository/corp`,
-        { ...access, paths: ["~/maven"] },
-      );
-    const results = await Promise.all([
-      validate("host.xml", { hosts: ["repo.corp.test"] }),
-      validate("port.xml", { ports: [port] }),
-    ]).finally(close);
-    for (const { exitCode, stdoutTail, logTail } of results) {
-      expect({ exitCode, stdoutTail, logTail }).toMatchObject({
-        exitCode: 0,
-        stdoutTail: "parent\n",
-      });
-    }
-  },
-);
+  }
+});
 
 test("npm keeps the user's registry, and gets none of the logins", async () => {
   for (const name of Object.keys(process.env)) {

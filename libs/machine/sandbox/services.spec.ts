@@ -11,7 +11,7 @@ import {
   testSettings,
 } from "../../../test/support/attempt.js";
 import { removeTempFolders } from "../../../test/support/repository.js";
-import { machineTest, SANDBOX } from "../../../test/support/sandbox.js";
+import { SANDBOX } from "../../../test/support/sandbox.js";
 import { type CommandRequest, runCommand } from "./command.runner.js";
 import { withEmptySite } from "./site.js";
 
@@ -56,46 +56,47 @@ function run(command: string, one: Service, parts: Partial<CommandRequest>) {
   );
 }
 
-machineTest()(
-  "each attempt and each check has a Postgres of its own, on the same port",
-  async () => {
-    const bin = findPostgres()?.bin;
-    const sql = (text: string) =>
-      `${bin}/psql -h 127.0.0.1 -Atc "${text}" postgres`;
-    const settings = testSettings({
-      isolation: "sandbox",
-      workspace: { ...NO_ACCESS, paths: [`${bin}/..`], copy: [] },
-      services: [
-        service(
-          `${bin}/initdb -N -D "$TMPDIR/db" && exec ${bin}/postgres -F -D "$TMPDIR/db" -k ""`,
-          `${bin}/pg_isready -h 127.0.0.1`,
-          120_000,
-        ),
-      ],
-    });
-    const project = await TestProject.create();
-    const create = sql("create table mine ()");
-    const agent = commandAgent(`${create} > made`, { isolation: "sandbox" });
-    const log = new MemoryLog();
-    const attempts = [create, undefined].map((check) =>
-      testAttempt(agent, {
-        settings,
-        source: project.source,
-        log,
-        item: { check },
-      }),
-    );
-    const outcomes = await Promise.all(
-      attempts.map((attempt) => new AttemptRunner().perform(attempt)),
-    ).finally(() => project.close());
-    expect(outcomes).toMatchObject([
-      { status: "completed" },
-      { status: "completed" },
-    ]);
-    expect(log.text.match(/^\[db] .*ready to accept/gm)).toHaveLength(3);
-  },
-  180_000,
-);
+test("each attempt and each check has a Postgres of its own, on the same port", async () => {
+  const bin = SANDBOX.image
+    ? "/usr/lib/postgresql/15/bin"
+    : findPostgres()?.bin;
+  const paths = SANDBOX.image ? [] : [`${bin}/..`];
+  const sql = (text: string) =>
+    `${bin}/psql -h 127.0.0.1 -Atc "${text}" postgres`;
+  const settings = testSettings({
+    ...SANDBOX,
+    workspace: { ...NO_ACCESS, paths, copy: [] },
+    services: [
+      service(
+        `${bin}/initdb -N -D "$TMPDIR/db" && exec ${bin}/postgres -F -D "$TMPDIR/db" -k ""`,
+        `${bin}/pg_isready -h 127.0.0.1`,
+        120_000,
+      ),
+    ],
+  });
+  const project = await TestProject.create();
+  const create = sql("create table mine ()");
+  const agent = commandAgent(`${create} > made`, {
+    isolation: SANDBOX.isolation,
+  });
+  const log = new MemoryLog();
+  const attempts = [create, undefined].map((check) =>
+    testAttempt(agent, {
+      settings,
+      source: project.source,
+      log,
+      item: { check },
+    }),
+  );
+  const outcomes = await Promise.all(
+    attempts.map((attempt) => new AttemptRunner().perform(attempt)),
+  ).finally(() => project.close());
+  expect(outcomes).toMatchObject([
+    { status: "completed" },
+    { status: "completed" },
+  ]);
+  expect(log.text.match(/^\[db] .*ready to accept/gm)).toHaveLength(3);
+}, 180_000);
 
 describe.each([true, false])("sandboxed: %s", (sandboxed) => {
   test("the command keeps its output and exit code, and the service's masked log runs to its end", async () => {

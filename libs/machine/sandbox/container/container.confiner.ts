@@ -19,6 +19,8 @@ import { KEEPER_SCRIPT } from "./keeper.script.js";
 /** Room for the keeper, and for the sampler to see an overrun before the kernel acts. */
 const SPARE_BYTES = 128 * 1024 * 1024;
 
+const NOBODY = 65_534;
+
 /** They describe this machine, and the image has its own. */
 const MACHINE_VARIABLES =
   /^(USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_ALL|LC_CTYPE)$/;
@@ -61,7 +63,7 @@ export function confineInContainer(
   const ceiling = launch.mostBytes && Math.ceil(launch.mostBytes + SPARE_BYTES);
   const args = [
     ...ISOLATION,
-    ...userOptions(engine),
+    ...userOptions(engine, launch),
     ...(ceiling ? [`--memory=${ceiling}`, `--memory-swap=${ceiling}`] : []),
     `--pids-limit=${launch.mostThreads ?? -1}`,
     ...binds.map(mountOption),
@@ -103,10 +105,18 @@ export function confineInContainer(
 }
 
 /** What the command writes must belong to the server's user. */
-function userOptions(engine: string): string[] {
+function userOptions(engine: string, { hasServices }: Launch): string[] {
   const [uid, gid] = [process.getuid?.(), process.getgid?.()];
-  const isMapped = uid !== 0 && basename(engine).startsWith("podman");
-  return [`--user=${uid}:${gid}`, ...(isMapped ? ["--userns=keep-id"] : [])];
+  const own = `--user=${uid}:${gid}`;
+  if (!basename(engine).startsWith("podman")) return [own];
+  if (uid !== 0) return [own, "--userns=keep-id"];
+  if (!hasServices) return [own];
+  // Databases refuse to run as root, so inside it goes by another name. The image's own users move up by one.
+  return [
+    `--user=${NOBODY}:${NOBODY}`,
+    ...[`--uidmap=${NOBODY}:${uid}:1`, `--uidmap=0:1:${NOBODY}`],
+    ...[`--gidmap=${NOBODY}:${gid}:1`, `--gidmap=0:1:${NOBODY}`],
+  ];
 }
 
 function fixedBinds({ tempDirectory, mounts }: Confinement): Bind[] {
