@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { DiskShare } from "#cache";
 import { type OutputLog, secretsOfVariables, serverVariables } from "#process";
 import {
@@ -17,10 +16,8 @@ import {
   type Settings,
 } from "#shapes";
 import type { RunRepository, Workspace } from "./repository/repository.js";
+import { awaitFirstBuild } from "./setup/first-build.wait.js";
 import { type Warming, WorkspacePreparer } from "./setup/workspace.preparer.js";
-
-/** Past this, the time may be going on tests, which leave nothing for an agent. */
-const FIRST_BUILD_MS = 3 * 60_000;
 
 /** What `setup` and checks run under. */
 export interface CommandContext {
@@ -157,6 +154,10 @@ function preparerOf(
   if (sandboxed && agent?.isSandboxed !== false && isSandboxApart(settings)) {
     site.mounts = { home: workspace.homeDirectory, layers: [] };
   }
+  const telling = (line: string) => (isWaiting: boolean) => {
+    if (isWaiting) log.write(`${line}\n`);
+    request.onSetupWait?.(isWaiting);
+  };
   return new WorkspacePreparer(workspace.layers, {
     ...{ settings, site, sandboxed, signal },
     isBase: commit === base,
@@ -164,25 +165,13 @@ function preparerOf(
     runSetup: (setup) => runProjectCommand(setup, site, request),
     prepareBase: () =>
       withPreparedWorkspace(request, base, () => Promise.resolve()),
-    onWait: (isWaiting) => {
-      if (isWaiting) log.write("Waiting for setup, which runs once for all\n");
-      request.onSetupWait?.(isWaiting);
-    },
-    awaitBaseCheck: () => awaitBaseCheck(request),
+    onWait: telling("Waiting for setup, which runs once for all"),
+    awaitBaseCheck: () =>
+      awaitFirstBuild(request.baseCheck?.(), {
+        signal,
+        onWait: telling("Waiting for the base's check, which compiles for all"),
+      }),
   });
-}
-
-async function awaitBaseCheck(request: WorkspaceRequest): Promise<void> {
-  const check = request.baseCheck?.();
-  if (!check) return;
-  request.log.write("Waiting for the base's check, which compiles for all\n");
-  request.onSetupWait?.(true);
-  const done = new AbortController();
-  const signal = AbortSignal.any([request.signal, done.signal]);
-  const patience = sleep(FIRST_BUILD_MS, undefined, { signal });
-  await Promise.race([check, patience]).catch(() => {});
-  done.abort();
-  request.onSetupWait?.(false);
 }
 
 function setupFailure(
