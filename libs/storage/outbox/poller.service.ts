@@ -9,15 +9,18 @@ import { Holdings } from "./holdings.js";
 import { type ClaimedMessage, LOADS } from "./message.js";
 import { MessageEntity } from "./message.entity.js";
 import { MessageRepository } from "./message.repository.js";
+import { Pacer } from "./pacer.js";
 
 const CLAIMS_PER_STATEMENT = 128;
 const ROUNDS_PER_POLL = 8;
+const STARTS_PER_PASS = 32;
 /** A place that comes free starts a poll too, and those can follow each other closely. */
 const RECONCILE_MS = 100;
 
 /** Relays whatever is due or abandoned, so that nothing rests on a wake-up. */
 @Injectable()
 export class Poller {
+  private readonly pacer = new Pacer(STARTS_PER_PASS);
   private readonly logger = new Logger("Outbox");
   /** Messages whose handlers returned while `reconcile` was reading. */
   private finishedMeanwhile?: Set<string>;
@@ -37,7 +40,7 @@ export class Poller {
       holdings.messages.get(message.id)?.revoke();
       holdings.messages.set(message.id, message);
       holdings.occupy(message);
-      void this.run(message);
+      this.pacer.start(() => void this.run(message));
     };
   }
 
