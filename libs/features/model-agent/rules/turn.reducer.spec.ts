@@ -78,11 +78,11 @@ test.each([
   },
 );
 
-test("a model that repeats a step is warned once and then stopped, unless the result changes or a person speaks", () => {
+test("a model that goes round in circles is warned once and then stopped, unless the result changes or a person speaks", () => {
   const call = { id: "1", name: "read", arguments: "{}" };
   const movesAfter = (resultOf: (n: number) => string, spokenAt?: number) => {
     let turn = NEW_TURN;
-    return Array.from({ length: 10 }, (_, n) => {
+    return Array.from({ length: 11 }, (_, n) => {
       if (n === spokenAt)
         turn = reduceTurn(turn, {
           kind: "message",
@@ -103,7 +103,8 @@ test("a model that repeats a step is warned once and then stopped, unless the re
       return "!";
     }).join("");
   };
-  expect(movesAfter(() => "same")).toBe("....!....x");
-  expect(movesAfter(String)).toBe("..........");
-  expect(movesAfter(() => "same", 3)).toBe(".......!..");
+  expect(movesAfter(() => "same")).toBe(".....!....x");
+  expect(movesAfter((n) => `${n % 3}`)).toBe(".......!...");
+  expect(movesAfter(String)).toBe("...........");
+  expect(movesAfter(() => "same", 4)).toBe(".........!.");
 });

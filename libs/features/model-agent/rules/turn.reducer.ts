@@ -1,4 +1,5 @@
 import {
+  contentHash,
   extractJson,
   type ModelReply,
   type ToolCall,
@@ -22,8 +23,10 @@ export interface Turn {
   enabled: readonly string[];
   /** The calls of the last reply that had any, and their results so far. */
   step: readonly string[];
-  /** The last whole step, and how often in a row it was the same. */
-  repeated: { step: string; times: number };
+  /** The hashes of the last whole steps. */
+  recent: readonly string[];
+  /** Steps in a row that were among those. */
+  repeats: number;
 }
 
 export interface TurnRules {
@@ -46,10 +49,12 @@ export const NEW_TURN: Turn = {
   mustAnswer: false,
   enabled: [],
   step: [],
-  repeated: { step: "", times: 0 },
+  recent: [],
+  repeats: 0,
 };
 
 const MOST_CORRECTIONS = 3;
+const RECENT_STEPS = 20;
 const WARNED_REPEATS = 5;
 const MOST_REPEATS = 10;
 const MOST_CALLS_AT_ONCE = 8;
@@ -59,7 +64,7 @@ export function reduceTurn(before: Turn, entry: TurnEntry): Turn {
   switch (entry.kind) {
     case "task":
     case "message":
-      return { ...turn, repeated: NEW_TURN.repeated };
+      return { ...turn, recent: [], repeats: 0 };
     case "note":
       return {
         ...turn,
@@ -98,9 +103,13 @@ export function reduceTurn(before: Turn, entry: TurnEntry): Turn {
 
 function countRepeats(turn: Turn): Turn {
   if (turn.open.length > 0) return turn;
-  const step = JSON.stringify(turn.step.toSorted());
-  const times = step === turn.repeated.step ? turn.repeated.times + 1 : 1;
-  return { ...turn, repeated: { step, times } };
+  const step = contentHash(turn.step.toSorted());
+  return {
+    ...turn,
+    step: [],
+    recent: [step, ...turn.recent].slice(0, RECENT_STEPS),
+    repeats: turn.recent.includes(step) ? turn.repeats + 1 : 0,
+  };
 }
 
 export function nextMove(turn: Turn, rules: TurnRules): Move {
@@ -118,13 +127,13 @@ function failure(code: string, message: string): Move {
   return { kind: "end", ending: { state: "failed", error: { code, message } } };
 }
 
-function goOn({ repeated: { times }, corrections }: Turn): Move {
-  if (times >= MOST_REPEATS)
+function goOn({ repeats, corrections }: Turn): Move {
+  if (repeats >= MOST_REPEATS)
     return failure(
       "agent_failed",
-      "The model made the same tool calls ten times in a row, with the same results. Use a stronger model, or reword the task.",
+      "The model is going round in circles: ten times in a row it repeated earlier tool calls, with the same results. Use a stronger model, or reword the task.",
     );
-  return times === WARNED_REPEATS && corrections === 0
+  return repeats === WARNED_REPEATS && corrections === 0
     ? { kind: "think", note: REPEATING }
     : { kind: "think" };
 }
@@ -182,7 +191,7 @@ const MALFORMED =
   "Your reply could not be read, so none of it was used and none of its tool calls ran. Give it again, with each call in the exact format that you were shown.";
 
 const REPEATING =
-  "You have made the same calls five times, with the same results. Do something else, or end with your reply. If you are waiting for something, wait for it within one command.";
+  "Your last five replies only repeated earlier calls, with the same results. Do something else, or end with your reply. If you are waiting for something, wait for it within one command.";
 
 const MISFIT =
   "Your answer does not fit the schema. Reply with one JSON object that does, and nothing else.";
