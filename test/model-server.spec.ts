@@ -226,7 +226,10 @@ describe("a coordinator's answer", () => {
     const [first, second] = await formatsAsked(said({ aim: "Greet" }), OUTCOME);
     expect(first).toBeUndefined();
     expect(second.json_schema.schema.required).toContain("goal");
-    expect(JSON.stringify(second)).not.toContain("maxLength");
+    expect(JSON.stringify(second)).not.toMatch(/maxLength|"hidden"/);
+    expect(JSON.stringify(raw.calls[0].body.tools)).not.toMatch(
+      /"maxLength":\d{4}/,
+    );
   });
 
   it("is asked for in words alone where the server takes no schema", async () => {

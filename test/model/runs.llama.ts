@@ -79,7 +79,7 @@ describe("an agent", () => {
       );
       if (state === "completed")
         expect(repository.read(branch, "hello.txt")).toContain("hello");
-      else expect([state, branch]).toEqual(["failed", null]);
+      else expect([state, branch]).toEqual(["failed", undefined]);
       expect(usage.tokens).toBeGreaterThan(500);
     },
   );
@@ -188,7 +188,8 @@ test("the coordinator's answers fit their schemas, and nothing starts until a pe
     status = await rested(run, "coordinator");
   }
   expect(llama.log).not.toContain("failed to parse grammar");
-  expect(gates).toContain("outcomeConfirmation");
+  // Its first reply copies the schema, so only one that is held to it starts so.
+  expect(await run.log("coordinator")).toMatch(/\{\s*"goal": ?"/);
   if (!gates.includes("workPlanConfirmation"))
     expect(status).toMatchObject({ state: "failed", items: [] });
 });

@@ -28,7 +28,11 @@ import { FollowUps } from "./follow-ups.service.js";
 const INVALID = "invalid_proposal";
 
 export const SCHEMAS: Record<PlanningPhase, object> = {
-  outcome: schemaOf(OutcomeInput),
+  // Only a person gives hidden files, and a model uses any key that it is shown.
+  outcome: JSON.parse(
+    JSON.stringify(schemaOf(OutcomeInput)),
+    (key, value: unknown) => (key === "hidden" ? undefined : value),
+  ) as ReturnType<typeof schemaOf>,
   plan: schemaOf(PlanAnswer),
   reply: schemaOf(ReplyAnswer),
 };

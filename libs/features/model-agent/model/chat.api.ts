@@ -17,6 +17,7 @@ import {
   usageOf,
   type Utterance,
   utterancesOf,
+  withoutLongBounds,
 } from "./model.request.js";
 
 type Fields = Record<string, unknown>;
@@ -143,7 +144,11 @@ export const CHAT: ModelApi = {
     const { model, instructions, entries, schema, signal, onText } = request;
     const tools = request.tools.map(({ name, description, parameters }) => ({
       type: "function" as const,
-      function: { name, description, parameters },
+      function: {
+        name,
+        description,
+        parameters: withoutLongBounds(parameters),
+      },
     }));
     const { data, response } = await sdk.chat.completions
       .create(

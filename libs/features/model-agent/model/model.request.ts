@@ -46,6 +46,20 @@ export function answerFormat(schema: object): {
   };
 }
 
+const LONGEST_IN_GRAMMAR = 1_000;
+
+/** The same holds for a tool's arguments, whose smaller bounds are worth telling the model. */
+export function withoutLongBounds(schema: object): Record<string, unknown> {
+  const text = JSON.stringify(schema, (key, value: unknown) =>
+    /^max(Length|Items)$/.test(key) &&
+    typeof value === "number" &&
+    value > LONGEST_IN_GRAMMAR
+      ? undefined
+      : value,
+  );
+  return JSON.parse(text) as Record<string, unknown>;
+}
+
 export class BrokenStream extends Error {
   constructor() {
     super("its answer broke off");
