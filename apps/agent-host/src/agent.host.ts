@@ -1,4 +1,5 @@
 import { rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { isTrial, runTrial, type Trial } from "#checks";
 import { homeFolder, outcomeOfRefusal } from "#process";
@@ -9,11 +10,24 @@ import {
   type HostAssignment,
   reportOf,
 } from "#runtimes";
-import { type AttemptOutcome, LIMITS, present } from "#shapes";
-import { Repositories } from "#workspace";
+import { type AttemptOutcome, LIMITS, messageOf, present } from "#shapes";
+import { copyDownloads, Repositories } from "#workspace";
+import { tellingOfMemory } from "./pod.memory.js";
 import { ProgressReporter } from "./progress.reporter.js";
 import type { ServerClient } from "./server.client.js";
 import { bundlesOf, meterOf, permitsOf } from "./server.ports.js";
+
+/** The home of the image's user. A pod cannot write there, so it has another. */
+const IMAGE_HOME = "/home/node";
+
+/** A pod shares no `setup` with another, but it can start from what its image has downloaded. */
+async function takeDownloads(log: AttemptLog): Promise<void> {
+  await copyDownloads(IMAGE_HOME, homedir()).catch((error: unknown) =>
+    log.write(
+      `The image's downloads were not all copied: ${messageOf(error)}\n`,
+    ),
+  );
+}
 
 /** Results that a request cannot hold count as unread. */
 function reportable(trial: Trial): Trial {
@@ -34,9 +48,13 @@ export class AgentHost {
     const { server } = this;
     const assignment = await server.json<HostAssignment>("PUT", "");
     const log = new ProgressReporter(server, this.work);
-    const outcome = await this.perform(assignment, log)
-      .catch(outcomeOfRefusal)
-      .finally(() => log.close());
+    const { task } = assignment;
+    const { settings } = task.kind === "check" ? task : task.attempt;
+    const outcome = await tellingOfMemory(
+      () => this.perform(assignment, log).catch(outcomeOfRefusal),
+      settings.limits,
+      log,
+    ).finally(() => log.close());
     await server.json("PUT", "/report", reportOf(outcome));
   }
 
@@ -53,6 +71,7 @@ export class AgentHost {
     const { task } = assignment;
     const { signal } = this.work;
     const source = await this.fetchSource(assignment);
+    if (source) await takeDownloads(log);
     if (task.kind === "check") {
       const { trial, runId, branch, settings } = task;
       const request = { runId, branch, settings, log, signal };

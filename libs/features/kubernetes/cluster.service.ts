@@ -161,6 +161,17 @@ export class Cluster {
     });
   }
 
+  /** Why the Job's pod was evicted, if it was. Its status says so only once it has ended. */
+  async evictionOf(address: JobAddress): Promise<string | undefined> {
+    const { namespace } = address;
+    const { items } = await this.calling(({ core }) =>
+      core.listNamespacedEvent({ namespace, fieldSelector: "reason=Evicted" }),
+    );
+    return items.findLast(({ involvedObject }) =>
+      involvedObject.name?.startsWith(jobName(address)),
+    )?.message;
+  }
+
   async delete({ id, namespace }: JobAddress): Promise<void> {
     const name = jobName({ id });
     await this.calling(({ batch }) =>

@@ -7,7 +7,12 @@ import { type JobAddress, STOP_SECONDS } from "./job.manifest.js";
 import { JobReaper } from "./job.reaper.js";
 import { JobRepository } from "./job.repository.js";
 import { deadlineSecondsOf } from "./pod.order.js";
-import { endingOf, type JobEnding, podLost } from "./rules/job.rule.js";
+import {
+  endingOf,
+  type JobEnding,
+  podLost,
+  stoppedFor,
+} from "./rules/job.rule.js";
 
 const READ_MS = 500;
 /** The cluster is asked less often than Postgres: it only tells of what went wrong. */
@@ -39,7 +44,8 @@ export class JobWatcher {
         job && (isRevoked || isDue) && !(await this.jobs.runAwaiting(job));
       if (!job || job.outcome || isDropped) {
         await this.reaper.delete(address);
-        return job?.outcome ?? podLost("was no longer current");
+        if (!job?.outcome) return podLost("was no longer current");
+        return this.withCause(job.outcome, address);
       }
       // The claim has gone to another instance, and the Job with it.
       if (isRevoked) return { status: "interrupted" };
@@ -59,6 +65,17 @@ export class JobWatcher {
         await sleep(READ_MS);
       }
     }
+  }
+
+  /** A host that is told to stop is not told why. */
+  private async withCause(
+    outcome: AttemptOutcome,
+    address: JobAddress,
+  ): Promise<AttemptOutcome> {
+    if (outcome.status !== "interrupted" || outcome.error?.code !== "pod_lost")
+      return outcome;
+    const said = await this.cluster.evictionOf(address).catch(() => undefined);
+    return said ? podLost(stoppedFor("Evicted", said), outcome.saved) : outcome;
   }
 
   private async look(

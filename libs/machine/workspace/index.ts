@@ -5,4 +5,5 @@ export * from "./repository/repositories.js";
 export * from "./repository/repository.js";
 export * from "./repository/upstream.js";
 export * from "./secret.filter.js";
+export { copyDownloads } from "./setup/downloads.js";
 export * from "./submission.intake.js";

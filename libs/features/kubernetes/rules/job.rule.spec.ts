@@ -36,8 +36,15 @@ test("a pod that is being deleted has its grace period to save its work", () => 
 test.each([
   [
     { status: { phase: "Failed", reason: "Evicted", message: "Low on disk" } },
-    "Evicted: Low on disk",
+    "(Evicted: Low on disk).",
   ],
+  ...[
+    "Pod ephemeral local storage usage exceeds the total limit of containers 50Mi. ",
+    'Container host exceeded its local ephemeral storage limit "50Mi". ',
+  ].map((message): [object, string] => [
+    { status: { phase: "Failed", reason: "Evicted", message } },
+    "resources.disk",
+  ]),
   [
     inState({ terminated: { exitCode: 137, reason: "OOMKilled" } }, "Failed"),
     "resources.memory",

@@ -74,6 +74,14 @@ function isLive(pod: V1Pod, now: number): boolean {
   return endsAt > now && !["Succeeded", "Failed"].includes(status?.phase ?? "");
 }
 
+/** In the cluster's own words. */
+export function stoppedFor(reason = "", message = ""): string {
+  const how = `was stopped (${reason}: ${message.trim()})`;
+  return /ephemeral (local )?storage (usage exceeds|limit)/.test(message)
+    ? `${how}. Raise kubernetes.resources.disk`
+    : how;
+}
+
 function howItEnded(pod: V1Pod | undefined): string {
   if (!pod) return "was deleted";
   const { reason, message, conditions } = pod.status ?? {};
@@ -81,7 +89,7 @@ function howItEnded(pod: V1Pod | undefined): string {
     (c) => c.type === "DisruptionTarget" && c.status === "True",
   );
   const told = reason ? { reason, message } : disruption;
-  if (told) return `was stopped (${told.reason}: ${told.message})`;
+  if (told) return stoppedFor(told.reason, told.message);
   const exit =
     hostEndOf(pod) ??
     containersOf(pod)
