@@ -32,16 +32,21 @@ export class TestCluster {
   core!: CoreV1Api;
   batch!: BatchV1Api;
   objects!: KubernetesObjectApi;
-  private readonly folder = tempFolder();
+  /** The path of a kubeconfig with every right. */
+  protected admin = "";
+  protected readonly folder = tempFolder();
   private readonly processes: ChildProcess[] = [];
-  private readonly authority = join(this.folder, "apiserver.crt");
+  protected readonly authority = join(this.folder, "apiserver.crt");
+  /** Where the API server listens. */
+  protected readonly address: string = "127.0.0.1";
   private url = "";
 
-  async start(): Promise<void> {
+  /** The flags are laid over those of the API server and of the controller manager. */
+  async start(server: object = {}, controllers: object = {}): Promise<void> {
     const [client, peer, secure] = await freePorts(3);
     const etcd = `http://127.0.0.1:${client}`;
     const peers = `http://127.0.0.1:${peer}`;
-    this.url = `https://127.0.0.1:${secure}`;
+    this.url = `https://${this.address}:${secure}`;
     const token = randomUUID();
     const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
     const key = this.write(
@@ -59,8 +64,8 @@ export class TestCluster {
     this.run("kube-apiserver", {
       "etcd-servers": etcd,
       "cert-dir": this.folder,
-      "bind-address": "127.0.0.1",
-      "advertise-address": "127.0.0.1",
+      "bind-address": this.address,
+      "advertise-address": this.address,
       "secure-port": secure,
       "endpoint-reconciler-type": "none",
       "service-cluster-ip-range": "10.96.0.0/24",
@@ -72,20 +77,22 @@ export class TestCluster {
       "service-account-issuer": this.url,
       "service-account-key-file": key,
       "service-account-signing-key-file": key,
+      ...server,
     });
     await this.awaited(() => existsSync(this.authority));
-    const kubeconfig = this.kubeconfig("admin", token);
+    this.admin = this.kubeconfig("admin", token);
     const config = new KubeConfig();
-    config.loadFromFile(kubeconfig);
+    config.loadFromFile(this.admin);
     this.core = config.makeApiClient(CoreV1Api);
     this.batch = config.makeApiClient(BatchV1Api);
     this.objects = KubernetesObjectApi.makeApiClient(config);
     await this.awaited(() => this.core.readNamespace({ name: "default" }));
     this.run("kube-controller-manager", {
-      kubeconfig,
+      kubeconfig: this.admin,
       controllers: CONTROLLERS,
       "secure-port": 0,
       "leader-elect": false,
+      ...controllers,
     });
     await this.hasAccount("default");
   }
@@ -98,10 +105,10 @@ export class TestCluster {
   }
 
   /** Resolves to the file's objects, and to what the API server made of them. */
-  async apply(file: URL, dryRun?: "All") {
+  async apply(file: URL, edit = (text: string) => text) {
     const applied = [];
-    for (const given of loadAllYaml(readFileSync(file, "utf8"))) {
-      const stored = await this.objects.create(given, undefined, dryRun);
+    for (const given of loadAllYaml(edit(readFileSync(file, "utf8")))) {
+      const stored = await this.objects.create(given);
       applied.push({ given, stored });
     }
     return applied;
@@ -140,23 +147,23 @@ export class TestCluster {
     );
   }
 
-  private write(name: string, text: string): string {
+  protected write(name: string, text: string): string {
     writeFileSync(join(this.folder, name), text);
     return join(this.folder, name);
   }
 
-  private run(program: string, flags: Record<string, unknown>): void {
+  protected run(program: string, flags: Record<string, unknown>): void {
     const log = openSync(join(this.folder, "log"), "a");
     const args = Object.entries(flags).map(([k, v]) => `--${k}=${v}`);
     this.processes.push(
       spawn(findProgram(program)!, args, {
-        env: {},
+        env: { PATH: process.env.PATH },
         stdio: ["ignore", log, log],
       }),
     );
   }
 
-  private awaited(look: () => unknown): Promise<unknown> {
+  protected awaited(look: () => unknown): Promise<unknown> {
     return eventually(async () => {
       if (this.processes.some(({ exitCode }) => exitCode !== null))
         throw new Error(

@@ -53,7 +53,7 @@ export class Kubelet {
     }
     let end = { exitCode: 0, message: "" };
     for (const container of [...initContainers, ...containers])
-      if (end.exitCode === 0) end = await this.run(key, container, root, pod);
+      if (end.exitCode === 0) end = await this.run(key, container, root);
     return end;
   }
 
@@ -109,12 +109,7 @@ export class Kubelet {
     });
   }
 
-  protected async run(
-    key: string,
-    container: V1Container,
-    root: string,
-    _pod: V1Pod,
-  ) {
+  private async run(key: string, container: V1Container, root: string) {
     const { command = [], args = [], env = [], volumeMounts = [] } = container;
     const local = (word: string): string => {
       if (word === "/opt/heddle/node") return process.execPath;
