@@ -246,7 +246,8 @@ test("a check cannot reach another, and one that has passed is not run again by 
   const check = `touch ${started}; until [ -e ${go} ]; do sleep 0.2; done; test ! -e ~/left`;
   const { until, reaches } = await start(
     [{ id: "a", task: "touch a" }],
-    { check: `echo >> ${firsts}; touch ~/left` },
+    // It also runs on the base, which has no `a`.
+    { check: `test ! -e a || echo >> ${firsts}; touch ~/left` },
     { plan: { criteria: [{ text: "Alone", check }] } },
   );
   await until(() => existsSync(started));
