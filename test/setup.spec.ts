@@ -37,6 +37,10 @@ it("runs setup once for a run's items and checks, and shows who waits for it", a
   });
   writeFileSync(join(outside, "go"), "");
   expect(repository.read((await run.settled()).branch, "b")).toBe("1");
+  const waits = (await run.events()).filter(
+    ({ type }) => type === "setup.wait",
+  );
+  expect([waits[0].isWaiting, waits.at(-1).isWaiting]).toEqual([true, false]);
   expect(readFileSync(join(outside, "runs"), "utf8")).toBe("ran\n");
 });
 

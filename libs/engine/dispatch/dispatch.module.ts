@@ -10,7 +10,7 @@ import { OutboxModule } from "#outbox";
 import { ProjectsModule } from "#projects";
 import { RuntimeRegistrationModule } from "#runtime-registration";
 import { UsageModule } from "#usage";
-import { Autosaves } from "./advance/autosaves.service.js";
+import { WorkReports } from "./advance/work-reports.service.js";
 import { Batcher } from "./advance/batcher.service.js";
 import { Callbacks } from "./advance/callbacks.service.js";
 import { Dispatcher } from "./advance/dispatcher.service.js";
@@ -34,7 +34,6 @@ import {
 import { RepairRunner } from "./attempts/repair.runner.js";
 import { RunRepositories } from "./attempts/run-repositories.service.js";
 import { RuntimeCheck } from "./attempts/runtime-check.service.js";
-import { SetupWaits } from "./attempts/setup-waits.service.js";
 import { StepAgents } from "./attempts/step-agents.service.js";
 import { SubmittedChecker } from "./attempts/submitted.checker.js";
 import { ToolPermits } from "./attempts/tool-permits.service.js";
@@ -66,7 +65,7 @@ import { Steering } from "./steering/steering.service.js";
 import { Takeover } from "./steering/takeover.service.js";
 
 const exported = [
-  Autosaves,
+  WorkReports,
   Callbacks,
   Commits,
   Dispatcher,
@@ -81,7 +80,6 @@ const exported = [
   RunRepositories,
   ToolPermits,
   RuntimeCheck,
-  SetupWaits,
   Steering,
   Takeover,
 ];

@@ -27,7 +27,7 @@ import {
   type WorkPlan,
   WorkPlans,
 } from "#decision";
-import { Intents, type OpenRun, SetupWaits } from "#dispatch";
+import { Intents, type OpenRun } from "#dispatch";
 import { Journal } from "#journal";
 import {
   agentNameOf,
@@ -83,7 +83,6 @@ export class Statuses {
     private readonly inbox: Inbox,
     private readonly projects: Projects,
     private readonly staleness: Staleness,
-    private readonly setupWaits: SetupWaits,
     private readonly keptWorkflows: KeptWorkflows,
   ) {}
 
@@ -163,7 +162,7 @@ export class Statuses {
       plan && !facts.planId
         ? new Lineage(this.planner.graphOf(plan), new Map())
         : bound;
-    const { items, steps, shown } = nodesOf(lineage, this.setupWaits);
+    const { items, steps, shown } = nodesOf(lineage);
     const results = await this.resultsOf(reader, lineage, shown);
     const evidence = [...results.values()].flatMap((one) =>
       one.isStep ? [one.evidence] : [],
@@ -295,10 +294,13 @@ export class Statuses {
   }
 }
 
-function nodesOf(
-  lineage: Lineage,
-  setupWaits: SetupWaits,
-): {
+const AWAITS_SETUP = {
+  code: "waiting_for_setup",
+  message:
+    "It waits for setup or a first build, which runs once for all that need it.",
+};
+
+function nodesOf(lineage: Lineage): {
   items: ItemStatus[];
   steps: StepStatus[];
   /** The steps whose result stands, and the items with findings. */
@@ -312,7 +314,9 @@ function nodesOf(
     const { attempts, error, outsideOutputs, joined, hasFindings, open } =
       lineage.of(node);
     const isHeld = heldEvidenceOf(lineage.of(node)) !== undefined;
-    const { state, waiting = setupWaits.of(open?.id) } = lineage.shown(node);
+    const { state, waiting: resting } = lineage.shown(node);
+    const awaitsSetup = state === "running" && open?.awaitsSetup;
+    const waiting = awaitsSetup ? AWAITS_SETUP : resting;
     if (node.kind === "platform") {
       const { repair, repairs } = lineage.of(node);
       steps.push({

@@ -4,7 +4,7 @@ import type { HostProgressRequest, HostReportRequest } from "#contracts";
 import type { Run } from "#coordination";
 import { Database } from "#database";
 import {
-  Autosaves,
+  WorkReports,
   RunRepositories,
   RuntimeCheck,
   ToolPermits,
@@ -52,7 +52,7 @@ export class HostCalls {
   constructor(
     private readonly database: Database,
     private readonly credentials: AttemptCredentials,
-    private readonly autosaves: Autosaves,
+    private readonly reports: WorkReports,
     private readonly jobs: JobRepository,
     private readonly registrations: Registrations,
     private readonly runtimeCheck: RuntimeCheck,
@@ -106,7 +106,7 @@ export class HostCalls {
     const bundle = await git.repository.receive({ start, commit }, body);
     await this.jobs.change(job.id, { result: { commit, bundle } });
     const claim = { id: job.messageId, epoch: job.epoch };
-    await this.autosaves.record(run.id, claim, { start, commit });
+    await this.reports.saved(run.id, claim, { start, commit });
     return bundle;
   }
 

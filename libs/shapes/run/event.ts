@@ -40,6 +40,7 @@ export type RunEvent =
   | { type: "work.saved"; id: string; commit: string }
   /** An item or a step was cut short, as by a restart, and its attempt begins again. */
   | { type: "attempt.restarted"; item: string }
+  | { type: "setup.wait"; id: string; isWaiting: boolean }
   /** An item or a step goes on with a fallback. */
   | {
       type: "agent.replaced";

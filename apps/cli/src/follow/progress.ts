@@ -43,6 +43,10 @@ function newsOf(event: JournalEvent, status: RunStatus): Line | undefined {
       return `${event.to} now waits for ${event.from}: ${event.reason}`;
     case "agent.replaced":
       return `${event.item} goes on with ${event.to}: ${event.reason}.`;
+    case "setup.wait":
+      return event.isWaiting
+        ? `${event.id} waits for setup or a first build.`
+        : undefined;
     case "agent.paused":
       return pauseLine(event);
     case "coordinator.replied":

@@ -32,6 +32,10 @@ function sentenceOf(event: JournalEvent): string {
       return `${event.by} asked: ${GATE_TITLES[event.kind]}`;
     case "gate.closed":
       return `${GATE_TITLES[event.kind]}: ${event.result}${event.by ? ` by ${event.by}` : ""}${event.text ? `: ${event.text}` : ""}`;
+    case "setup.wait":
+      return event.isWaiting
+        ? `${event.id} waits for setup or a first build`
+        : `${event.id} goes on`;
     case "attempt.restarted":
       return `${event.item} was cut short, as by a restart of the server, and begins again`;
     case "agent.replaced":

@@ -11,7 +11,7 @@ import { SEND, type SendOrder, TICK } from "../messages.js";
 import { Plugins } from "../plugins.service.js";
 import { Flakes } from "../proof/flakes.service.js";
 import { join, NO_CALLBACK, receive, wake } from "../rules/join.js";
-import { Autosaves } from "./autosaves.service.js";
+import { WorkReports } from "./work-reports.service.js";
 import { Batcher } from "./batcher.service.js";
 import { EffectWriter } from "./effect-writer.service.js";
 import type { Execution } from "./execution.js";
@@ -41,7 +41,7 @@ function noteRestart({ run, progress }: Execution, node: GraphNode): void {
 @Injectable()
 export class SendHandler {
   constructor(
-    private readonly autosaves: Autosaves,
+    private readonly reports: WorkReports,
     private readonly batcher: Batcher,
     private readonly effects: EffectWriter,
     private readonly items: ItemRunner,
@@ -124,9 +124,21 @@ export class SendHandler {
     const { run, node, open } = order;
     const log = this.logs.open(run.id, open.id);
     const onSave = (change: Change): Promise<void> =>
-      this.autosaves.record(run.id, delivery, change);
+      this.reports.saved(run.id, delivery, change);
+    // It only informs people, so the work neither waits for it nor fails with it.
+    const onSetupWait = (isWaiting: boolean): void =>
+      void this.reports
+        .awaitsSetup(run.id, delivery, isWaiting)
+        .catch(() => {});
     const { signal } = delivery;
-    const work = { log, claim: delivery, signal, onSave, ...order };
+    const work = {
+      log,
+      claim: delivery,
+      signal,
+      onSave,
+      onSetupWait,
+      ...order,
+    };
     try {
       switch (node.kind) {
         case "item":

@@ -16,7 +16,6 @@ import { Regenerations } from "./regenerations.service.js";
 import { RunRepositories } from "./run-repositories.service.js";
 import { RuntimeCheck } from "./runtime-check.service.js";
 import { BaseCheckHandler } from "../proof/base-check.handler.js";
-import { SetupWaits } from "./setup-waits.service.js";
 import { SubmittedChecker } from "./submitted.checker.js";
 import type { Work } from "./work.js";
 
@@ -34,7 +33,6 @@ export class ItemRunner {
     private readonly runtimeCheck: RuntimeCheck,
     private readonly plugins: Plugins,
     private readonly submitted: SubmittedChecker,
-    private readonly setupWaits: SetupWaits,
     private readonly baseChecks: BaseCheckHandler,
     private readonly choices: ChoiceRunner,
   ) {}
@@ -96,7 +94,7 @@ export class ItemRunner {
       saved: open.saved,
       onSave: work.onSave,
       isCurrent: () => this.isCurrent(work, attempt),
-      onSetupWait: (isWaiting) => this.setupWaits.note(open.id, isWaiting),
+      onSetupWait: work.onSetupWait,
       baseCheck: () => this.baseChecks.underWayFor(run.id),
     };
     return this.plugins.launch(work, { ...attempt, source });

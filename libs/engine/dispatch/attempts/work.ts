@@ -10,4 +10,5 @@ export interface Work extends SendOrder {
   signal: AbortSignal;
   /** Records the stored files of its agent, while that is at work. */
   onSave: (change: Change) => Promise<void>;
+  onSetupWait: (isWaiting: boolean) => void;
 }

@@ -162,6 +162,7 @@ export function receive(
       heldBy,
       waiting: undefined,
       blocker: undefined,
+      awaitsSetup: undefined,
     },
   });
   return goes;

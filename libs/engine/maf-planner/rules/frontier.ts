@@ -89,6 +89,7 @@ function start(transition: Transition, node: GraphNode): void {
       serial: open.serial + 1,
       waiting: undefined,
       blocker: undefined,
+      awaitsSetup: undefined,
     };
   } else {
     const id = derivedId("dispatch", runId, planId, node.id, ++dispatches);

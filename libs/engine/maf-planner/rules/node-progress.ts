@@ -32,6 +32,8 @@ export interface OpenDispatch extends Deferrals {
   /** Set while no instance works on it. Its message is then a timer or, for a person, there is none. */
   waiting?: "timer" | "callback" | "person";
   blocker?: Problem;
+  /** Set while its workspace waits for a `setup` or a first build that runs in another. */
+  awaitsSetup?: true;
   saved?: SavedWork;
   /** While this is set, only its gate's answer moves it on. */
   ask?: Ask;
