@@ -184,7 +184,7 @@ it.each(["before", "after"])(
         "Ada: B",
         "Heddle: Address review comments",
         "Ada: Repair",
-        "Ada: Submitted work",
+        "Ada: Later",
       ]);
       expect(
         ok(await fleet.client.get(`${run.project}/runs`)).items,

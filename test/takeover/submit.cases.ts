@@ -141,7 +141,7 @@ describe("a person's commit", () => {
       "Heddle: B",
       "Ada: Try",
       "Ada: Fix",
-      "Ada: Submitted work",
+      "Ada: Break",
       "Ada: Polish",
     ]);
     expect(starts()).toEqual(["b"]);

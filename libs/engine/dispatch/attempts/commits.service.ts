@@ -61,8 +61,10 @@ export function changesOf(
       selection.author && !submitted
         ? agentNameOf(node, lineage.of(node))
         : undefined;
+    // No one planned the item of a submitted follow-up, so its title is only a stand-in.
+    const hasOwnSubject = selection.submitted && submitted?.message;
     const parts = new Set([
-      node.item.title,
+      hasOwnSubject ? undefined : node.item.title,
       submitted?.message,
       itemTrailers(node.id, runId) + credit(agent),
     ]);
