@@ -79,10 +79,13 @@ describeConsole("reviewing a diff in the console", (stage) => {
     await page.locator(".diff-gutter-insert").last().click();
     await page.getByLabel("Comment on line 2").fill("In German");
     await ada.press("Save the comment");
-    await page
+    const draft = page
       .getByRole("region", { name: "a.txt" })
       .getByRole("group", { name: "Comment on a.txt:2" })
-      .waitFor();
+      .getByText("In German");
+    await draft.waitFor();
+    await page.reload();
+    await draft.waitFor();
     expect(await seriousFindings(page, "main")).toEqual([]);
     await ada.press("Send 1 comment");
     await page
