@@ -1,4 +1,5 @@
 import { type Forge, openForge, verdictOf } from "#forges";
+import { startFront } from "../support/forges/front.js";
 import { githubSubject } from "../support/forges/github.subject.js";
 import { FORK, gitlabSubject } from "../support/forges/gitlab.double.js";
 import { removeTempFolders } from "../support/repository.js";
@@ -56,6 +57,10 @@ describe("GitLab's own ways", () => {
     [{}, { kind: "ready" }],
     [{ detailed_merge_status: "not_approved" }, { on: "person" }],
     [{ detailed_merge_status: "a_rule_of_next_year" }, { on: "person" }],
+    [
+      { detailed_merge_status: "merge_time" },
+      { reason: "the time that is set for its merge" },
+    ],
     [{ detailed_merge_status: "checking" }, { on: "machine" }],
     [{ detailed_merge_status: "need_rebase" }, { kind: "behind" }],
     [{ state: "locked" }, { on: "machine" }],
@@ -85,3 +90,33 @@ describe("GitLab's own ways", () => {
     });
   });
 });
+
+test.each<[number, object, string]>([
+  [404, { message: "not found" }, "time"],
+  [405, { message: "Please try again later" }, "time"],
+  [405, { message: "User not allowed to merge PR" }, "person"],
+  [405, { message: "The head branch is behind the base branch" }, "update"],
+  [409, { message: "head out of date" }, "time"],
+  [409, { message: "PushRejected without remote error message" }, "person"],
+  [409, { Style: "merge", StdOut: "CONFLICT (content)", Err: {} }, "time"],
+])(
+  "Gitea's %i %j to a merge needs %s, whatever the repository's name",
+  async (status, body, needs) => {
+    const front = await startFront(({ method }) =>
+      method === "GET" ? { status: 200, body: {} } : { status, body },
+    );
+    process.env.TEST_GITEA_TOKEN = "a-token-for-the-test";
+    const forge = await openForge(
+      {
+        kind: "gitea",
+        url: front.url,
+        repository: "divergent/conflict",
+        tokenEnv: "TEST_GITEA_TOKEN",
+      },
+      { purpose: { kind: "read" } },
+    );
+    await expect(
+      forge.merge(1, "abc").finally(front.close),
+    ).rejects.toMatchObject({ needs });
+  },
+);

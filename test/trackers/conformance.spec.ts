@@ -1,4 +1,6 @@
 import { openTracker } from "#forges";
+import { startFront } from "../support/forges/front.js";
+import { keepForCheck, paged } from "../support/forges/gitlab.double.js";
 import { removeTempFolders } from "../support/repository.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { SyncedProject } from "../support/sync.js";
@@ -54,6 +56,44 @@ test("on GitLab, what is confidential is left out, and a link counts though the 
   close();
 });
 
+test("GitLab's issues are all listed, though it refuses a deep page and some share a time", async () => {
+  const all = Array.from({ length: 40 }, (_, at) => ({
+    iid: at + 1,
+    created_at: new Date(Math.floor(at / 5) * 1000).toISOString(),
+  }));
+  const front = await startFront((request) => {
+    keepForCheck(request);
+    const { page, created_after = "" } = request.query;
+    if (Number(page) > 4) return { status: 405, body: {} };
+    return paged(
+      all.filter((one) => one.created_at >= created_after),
+      request,
+    );
+  });
+  process.env.TEST_GITLAB_TOKEN = "a-token-for-the-test";
+  const tracker = await openTracker(
+    {
+      kind: "gitlab",
+      url: front.url,
+      repository: "a/b",
+      tokenEnv: "TEST_GITLAB_TOKEN",
+    },
+    { access: "write" },
+  );
+  const seen = new Set<number>();
+  try {
+    let next: string | undefined;
+    do {
+      const page = await tracker.list({ order: "created", next });
+      for (const { number } of page.issues) seen.add(number);
+      next = page.next;
+    } while (next);
+  } finally {
+    front.close();
+  }
+  expect([...seen]).toEqual(all.map(({ iid }) => iid));
+});
+
 test("Linear's errors are told by their codes, whatever the status", async () => {
   const { input, front, close } = await linearTracker();
   const { apiUrl, tokenEnv } = input.linear;
@@ -78,6 +118,7 @@ test("Linear's errors are told by their codes, whatever the status", async () =>
   await expect(tracker.get(1)).rejects.toMatchObject({ retryAfterMs: 301_000 });
   for (const [type, status, code] of [
     ["lock timeout", 400, "linear_unavailable"],
+    ["network error", 400, "linear_unavailable"],
     ["usage limit exceeded", 200, "linear_forbidden"],
   ] as const) {
     const extensions = { type, userPresentableMessage: "The reason" };

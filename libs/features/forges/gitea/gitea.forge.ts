@@ -2,7 +2,12 @@ import type { MergePullRequestOption, PullRequest, Repository } from "gitea-js";
 import { present } from "#shapes";
 import type { Forge, ForgeOptions, PullDraft } from "../forge.js";
 import type { GitAccess } from "../http/git.access.js";
-import { absentOn, isRefusal, MergeRefusal } from "../rules/forge.error.js";
+import {
+  absentOn,
+  type ForgeError,
+  isRefusal,
+  MergeRefusal,
+} from "../rules/forge.error.js";
 import {
   type CiCheck,
   type LineComment,
@@ -123,9 +128,7 @@ export class GiteaForge implements Forge {
     await api.repos
       .repoMergePullRequest(...repo, number, request)
       .catch((error: unknown) => {
-        throw isRefusal(error, 405, 409, 422)
-          ? refusalOf(error.message)
-          : error;
+        throw isRefusal(error, 404, 405, 409, 422) ? refusalOf(error) : error;
       });
     const { mergeCommit } = await this.getPull(number);
     if (mergeCommit) return mergeCommit;
@@ -193,11 +196,15 @@ function styleOf(repository: Repository): MergePullRequestOption["Do"] {
 }
 
 /** Only an admin can read that a branch must be up to date, so the refusal is what tells. */
-function refusalOf(said: string): MergeRefusal {
+function refusalOf({ status, said, message }: ForgeError): MergeRefusal {
   if (/behind the base|fast.forward|diverg/i.test(said))
-    return new MergeRefusal(said, "update");
+    return new MergeRefusal(message, "update");
+  // The next look tells of these two. A conflict comes with git's output, and no message.
+  if (status === 404) return new MergeRefusal("It is not open.", "time");
+  if (status === 409 && !said)
+    return new MergeRefusal("It conflicts with its base.", "time");
   const isPassing = /try again later|out of date|conflict|status checks/i.test(
     said,
   );
-  return new MergeRefusal(said, isPassing ? "time" : "person");
+  return new MergeRefusal(message, isPassing ? "time" : "person");
 }

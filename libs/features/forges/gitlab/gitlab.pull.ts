@@ -21,6 +21,7 @@ const MERGE_STATES: Record<string, MergeState> = {
 const NEEDS: Record<string, string> = {
   not_approved: "the approvals that its project requires",
   discussions_not_resolved: "a person to resolve its threads",
+  merge_time: "the time that is set for its merge",
 };
 
 export function pullOf(request: MergeRequestSchema): Pull {

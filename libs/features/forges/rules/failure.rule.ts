@@ -90,7 +90,7 @@ export function errorOfRefusal(refusal: Refusal): ForgeError {
   }
   const [fault, advice] = faultOf(refusal);
   const message = `${answered} ${advice}`.trim();
-  return new ForgeError(forge, "definitive", fault, message, { status });
+  return new ForgeError(forge, "definitive", fault, message, { status, said });
 }
 
 /** Failures that come before the first byte of a request leaves. */

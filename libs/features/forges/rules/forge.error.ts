@@ -30,6 +30,8 @@ export type ForgeFault =
 interface Details {
   /** The HTTP status, where there was an answer. */
   status?: number;
+  /** The forge's own words. The message also names the repository, so match against these. */
+  said?: string;
   /** Set for a rate limit, and only then. */
   retryAfterMs?: number;
 }
@@ -40,6 +42,7 @@ interface Details {
  */
 export class ForgeError extends HeddleError {
   readonly status?: number;
+  readonly said: string;
   readonly retryAfterMs?: number;
 
   constructor(
@@ -47,10 +50,11 @@ export class ForgeError extends HeddleError {
     readonly outcome: ForgeOutcome,
     readonly fault: ForgeFault,
     message: string,
-    { status, retryAfterMs }: Details = {},
+    { status, said = "", retryAfterMs }: Details = {},
   ) {
     super(kindOf(outcome, retryAfterMs), `${forge}_${fault}`, message);
     this.status = status;
+    this.said = said;
     this.retryAfterMs = retryAfterMs;
   }
 }

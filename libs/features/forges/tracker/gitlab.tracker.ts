@@ -86,21 +86,28 @@ export class GitLabTracker implements Tracker {
     return (await this.api.Users.showCurrentUser()).username;
   }
 
-  async list({ order, since, next }: IssueQuery): Promise<IssuePage> {
+  /** GitLab refuses a page beyond 50,000 issues, so the list by creation goes on from a time where it can. */
+  async list({ order, since, next = "1" }: IssueQuery): Promise<IssuePage> {
+    const [page, from = ""] = next.split(" ");
     const { data, paginationInfo } = await this.api.Issues.all({
       projectId: this.projectId,
       orderBy: `${order}_at`,
       sort: "asc",
       ...(since && { updatedAfter: since }),
-      page: Number(next ?? 1),
+      ...(from && { createdAfter: from }),
+      page: Number(page),
       perPage: 100,
       showExpanded: true,
     });
     const last = data.at(-1);
+    const onward =
+      order === "created" && last && last.created_at !== from
+        ? `1 ${last.created_at}`
+        : `${paginationInfo.next} ${from}`.trim();
     return {
       issues: data.map(issueOf),
       last: last && { number: last.iid, updatedAt: last.updated_at },
-      next: paginationInfo.next ? String(paginationInfo.next) : undefined,
+      next: paginationInfo.next ? onward : undefined,
     };
   }
 
