@@ -3,8 +3,8 @@ import Sequencer from "@jest/test-sequencer";
 
 const ORDER = [
   // These start thousands of programs, which costs less while a worker is still small.
-  /^libs\/(environment|runtimes)\//,
-  /^test\/(delivery|repair|goals|pull-requests)\b/,
+  /^libs\/machine\//,
+  /^test\/(landing|delivery|repair|goals|pull-requests)\b/,
   // These are long, though a spec file that only lists its cases is too short to show it.
   /^test\/.+\//,
   /^test\//,
