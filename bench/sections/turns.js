@@ -18,7 +18,7 @@ async function startModel(rig) {
       const count = model.gaps.push(performance.now() - model.answeredAt);
       const call = {
         id: `call_${count}`,
-        function: { name: "read_file", arguments: '{"path":"a.txt"}' },
+        function: { name: "read_file", arguments: `{"path":"${count}.txt"}` },
       };
       const delta =
         count < CALLS ? { tool_calls: [call] } : { content: "Done" };
@@ -37,10 +37,11 @@ async function startModel(rig) {
 
 function repositoryIn(folder) {
   const git = (...words) => execFileSync("git", ["-C", folder, ...words]);
-  writeFileSync(
-    join(folder, "a.txt"),
-    "A line of forty characters, more or less.\n".repeat(12),
-  );
+  for (let call = 1; call < CALLS; call++)
+    writeFileSync(
+      join(folder, `${call}.txt`),
+      "A line of forty characters, more or less.\n".repeat(12),
+    );
   git("init", "-q");
   git("add", ".");
   git(
