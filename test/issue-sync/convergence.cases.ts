@@ -114,7 +114,11 @@ async function crashingCycle(world: World, after: number): Promise<boolean> {
   jest
     .spyOn(Database.prototype, "transaction")
     .mockImplementation(async function (this: Database, work) {
-      const inCycle = new Error().stack?.includes("libs/features/issue-sync");
+      // The worker's poll for due projects can come at any moment.
+      const { stack = "" } = new Error();
+      const inCycle =
+        stack.includes("libs/features/issue-sync") &&
+        !stack.includes("issue-sync.worker");
       const result = await transaction.call(this, work);
       if (inCycle && --left === 0) throw new Error("Crashed");
       return result;
