@@ -98,21 +98,24 @@ const CLAIM_DUE = statement<Turn>(
 
 /**
  * The same where there are too few places. Each goes to the party that then holds the fewest, and
- * among equals to the one that was served longest ago ($5).
+ * among equals to the one that was served longest ago ($5). A plain join would let Postgres
+ * number the whole line again for each message.
  */
 const CLAIM_IN_TURN = statement<Turn>(
   "outbox_claim_in_turn",
   `UPDATE outbox_messages m SET claimed_by = $1, epoch = epoch + 1
    WHERE id = ANY (ARRAY(
      SELECT id FROM unnest($3::text[], $4::int[]) l(load, wanted), LATERAL (
-       SELECT id FROM outbox_messages o JOIN (
-         SELECT id, claimed_by IS NULL AS waits,
-           row_number() OVER (PARTITION BY party ORDER BY claimed_by IS NULL, due_at) AS turn
-         FROM outbox_messages
-         WHERE (${DUE}) OR (load = l.load AND claimed_by IS NOT NULL)) turns USING (id)
-       WHERE waits AND ${DUE}
-       ORDER BY turn, array_position($5::text[], party) NULLS FIRST, due_at
-       LIMIT l.wanted FOR UPDATE OF o SKIP LOCKED) due))
+       SELECT free.id FROM (
+         SELECT id FROM (
+           SELECT id, party, due_at, claimed_by IS NULL AS waits,
+             row_number() OVER (PARTITION BY party ORDER BY claimed_by IS NULL, due_at) AS turn
+           FROM outbox_messages
+           WHERE (${DUE}) OR (load = l.load AND claimed_by IS NOT NULL)) turns
+         WHERE waits ORDER BY turn, array_position($5::text[], party) NULLS FIRST, due_at) line,
+       LATERAL (
+         SELECT id FROM outbox_messages WHERE id = line.id AND ${DUE} FOR UPDATE SKIP LOCKED) free
+       LIMIT l.wanted) due))
    RETURNING ${CLAIMED}, m.party`,
 );
 
