@@ -73,16 +73,28 @@ const WITHDRAW = bulkWrite<string>(
 const DUE = `load = l.load AND claimed_by IS NULL AND NOT parked AND due_at <= now()
   AND ($2::uuid[] IS NULL OR run_id = ANY ($2))`;
 
+interface Line extends Demand {
+  load: Load;
+  /** More than one party waits, or may do so past the end of what was counted. */
+  isMixed: boolean;
+}
+
+const MOST_COUNTED = 10_000;
+
 /** Other instances' claims are counted only where there are any ($3). Late is three polls old. */
-const READ_DEMAND = statement<Demand & { load: Load }>(
+const READ_DEMAND = statement<Line>(
   "outbox_read_demand",
   `SELECT l.load, waiting.*,
      (SELECT count(*)::int FROM outbox_messages
       WHERE $3 AND claimed_by IS NOT NULL AND load = l.load) AS claimed
    FROM unnest($1::text[]) l(load), LATERAL (
      SELECT count(*)::int AS due,
-       count(*) FILTER (WHERE due_at < now() - interval '600 ms')::int AS late
-     FROM (SELECT due_at FROM outbox_messages WHERE ${DUE} ORDER BY due_at LIMIT 10000) d) waiting`,
+       count(*) FILTER (WHERE due_at < now() - interval '600 ms')::int AS late,
+       count(*) = ${MOST_COUNTED}
+         OR coalesce(min(party COLLATE "C") <> max(party COLLATE "C"), false) AS "isMixed"
+     FROM (
+       SELECT due_at, party FROM outbox_messages WHERE ${DUE}
+       ORDER BY due_at LIMIT ${MOST_COUNTED}) d) waiting`,
 );
 
 /** Rows are found by their state, never by `id > last`, so a late commit is still found. */
@@ -197,10 +209,7 @@ export class MessageRepository {
     tx.write(WITHDRAW, id);
   }
 
-  readDemand(
-    runIds: string[] | null,
-    hasPeers: boolean,
-  ): Promise<(Demand & { load: Load })[]> {
+  readDemand(runIds: string[] | null, hasPeers: boolean): Promise<Line[]> {
     return this.database.query(READ_DEMAND, [LOADS, runIds, hasPeers]);
   }
 

@@ -78,7 +78,8 @@ export class Poller {
     try {
       if (!this.holdings.instanceId || !wanted.some(Boolean)) return 0;
       const isContested = demands.some(
-        ({ load }) => allowances[load].hasQueue && allowances[load].reserved,
+        ({ load, isMixed }) =>
+          isMixed && allowances[load].hasQueue && allowances[load].reserved,
       );
       const claimed = await this.repository.claimDue(
         instanceId,
