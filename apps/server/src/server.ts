@@ -8,12 +8,12 @@ import {
   ExpressAdapter,
   type NestExpressApplication,
 } from "@nestjs/platform-express";
-import { setFlagsFromString } from "node:v8";
 import { Database } from "#database";
 import { LocalToken } from "#identity";
 import { Relay } from "#outbox";
 import { ProjectCatalog } from "#projects";
 import { AppModule } from "./app.module.js";
+import { PrototypedAdapter } from "./http/express.adapter.js";
 import {
   API_PREFIX,
   frontDoor,
@@ -25,6 +25,7 @@ import { Waits } from "./http/waits.service.js";
 import { ApiDocument } from "./openapi/api-document.service.js";
 import { StderrLogger } from "./stderr.logger.js";
 import { JsonLogger, logsAsJson } from "./telemetry/json.logger.js";
+import { tuneV8 } from "./tune-v8.js";
 
 export interface ServerOptions {
   /** 0 picks a free one. */
@@ -60,13 +61,12 @@ export async function startServer({
   host = "127.0.0.1",
   relay: scope,
 }: ServerOptions): Promise<RunningServer> {
-  // V8 lets the heap grow to four times what is live on a large machine, which agents need more.
-  setFlagsFromString("--heap-growing-percent=50");
+  tuneV8();
   const published = publicUrl();
   const isStructured = logsAsJson() && scope === "all";
   const app = await NestFactory.create<NestExpressApplication>(
     AppModule,
-    new ExpressAdapter(),
+    new PrototypedAdapter(),
     {
       ...BOOT,
       ...(isStructured && { logger: new JsonLogger() }),

@@ -21,7 +21,7 @@ export interface Cached<Value> {
 @Injectable()
 export class RunCache {
   private readonly entries = new LRUCache<string, Cached<unknown>>({
-    maxSize: 160_000,
+    maxSize: 80_000,
   });
 
   get<Value>(

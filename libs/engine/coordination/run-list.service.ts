@@ -24,7 +24,9 @@ export function summaryOf(
   facts: RunFacts,
 ): RunSummary {
   return {
-    ...run,
+    projectId: run.projectId,
+    runId: run.runId,
+    createdAt: run.createdAt,
     ...stateOf(facts),
     goal: facts.goal ?? undefined,
     branch: facts.delivered?.branch,

@@ -1,4 +1,9 @@
-import type { RunLimits, RunState, Settings } from "#shapes";
+import {
+  type RunLimits,
+  type RunState,
+  type Settings,
+  withRevised,
+} from "#shapes";
 import { type RunFacts, stateOf } from "./rules/run-facts.js";
 import type { Selection } from "./rules/selection.js";
 import type { RunRow } from "./run.entity.js";
@@ -33,16 +38,15 @@ export class Run {
   }
 
   get limits(): RunLimits {
-    const { revised, raised } = this.facts;
-    return { ...this.selection.settings.limits, ...revised?.limits, ...raised };
+    return this.settings.limits;
   }
 
   /** The accepted settings, with what revisions have changed and an owner has raised since. */
   get settings(): Settings {
-    return {
-      ...this.selection.settings,
-      ...this.facts.revised,
-      limits: this.limits,
-    };
+    const { settings } = this.selection;
+    const { revised, raised } = this.facts;
+    if (!revised && Object.keys(raised).length === 0) return settings;
+    const limits = { ...revised?.limits, ...raised };
+    return withRevised(settings, { ...revised, limits });
   }
 }

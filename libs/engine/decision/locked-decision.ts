@@ -119,8 +119,8 @@ export class LockedDecision {
 
   private rowOf(gate: OpenGate): GateRow {
     const row = this.gates.get(gate.requestId) ?? {
-      ...gate,
       runId: this.run.id,
+      ...gate,
       position: this.run.lastEvent,
       state: "pending",
       fence: this.run.fence,

@@ -7,11 +7,14 @@ import { type PlanContent, WorkPlanEntity } from "./work-plan.entity.js";
 
 export type WorkPlan = PlanRef & PlanContent;
 
+/** More than a small plan takes, so that a few thousand are kept, and few of runs long over. */
+const LEAST_BYTES = 16_384;
+
 /** Roughly the bytes that a plan takes in memory. */
 function bytesOf({ snapshot: { items } }: WorkPlan): number {
   return items.reduce(
     (sum, item) => sum + 512 + item.task.length + 16 * item.dependsOn.length,
-    4_096,
+    LEAST_BYTES,
   );
 }
 

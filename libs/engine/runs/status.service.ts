@@ -178,8 +178,8 @@ export class Statuses {
       createdAt: selection.acceptedAt,
     };
     const status: RunStatus = {
-      ...summaryOf(identity, facts),
       stateVersion: decision.version,
+      ...summaryOf(identity, facts),
       runVersion: run.version,
       fence: run.fence,
       dispatch: selection.dispatch,
@@ -217,7 +217,7 @@ export class Statuses {
       followUp: facts.followUp,
       unanswered: await this.inbox.unanswered(reader, run),
     };
-    const nextActions = nextActionsOf(status, {
+    status.nextActions = nextActionsOf(status, {
       facts,
       isRevisable:
         Boolean(plan ?? decision.rejected) && !isDelivering(facts, lineage),
@@ -225,11 +225,11 @@ export class Statuses {
       hasNewWorkflow: await this.keptWorkflows.canKeep(reader, run, decision),
       hasCoordinator: !coordinatorAbsence(run),
       caller: {
-        ...asker.standing,
         mayApprove: await this.approvable(reader, run, decision, asker),
+        ...asker.standing,
       },
     });
-    return { ...status, nextActions };
+    return status;
   }
 
   private async resultsOf(
@@ -280,7 +280,8 @@ export class Statuses {
     if (!matches(decision, run.facts))
       return this.read({ runId: run.id }, asker);
     const status = await this.compose(database, run, decision, lineage, asker);
-    return { ...status, stale };
+    status.stale = stale;
+    return status;
   }
 
   /** The confirmed plan or, before there is one, the plan that waits. */

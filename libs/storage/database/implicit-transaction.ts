@@ -18,8 +18,10 @@ class ImplicitTransaction extends pg.Query {
   }
 
   override submit = (connection: Connection): void => {
+    // Megabytes that outlast the wait for the commit would stay until a full garbage collection.
+    const writes = this.writes.splice(0);
     connection.stream.cork();
-    for (const { name: portal, text, values } of this.writes) {
+    for (const { name: portal, text, values } of writes) {
       // Not the name under which `pg` prepares it, since each keeps its own record.
       const name = `${portal}!`;
       if (!this.prepared.has(portal)) {
@@ -29,8 +31,7 @@ class ImplicitTransaction extends pg.Query {
       connection.bind({ portal, statement: name, values }, true);
     }
     // All the data comes first, so a sender that freezes halfway has locked no row.
-    for (const { name: portal } of this.writes)
-      connection.execute({ portal }, true);
+    for (const { name: portal } of writes) connection.execute({ portal }, true);
     connection.sync();
     connection.stream.uncork();
   };
@@ -40,13 +41,14 @@ class ImplicitTransaction extends pg.Query {
   handleCommandComplete(): void {}
 }
 
-/** Commits the writes, all or none, in one round trip. */
+/** Commits the writes, all or none, in one round trip. It empties the array. */
 export async function commitAtOnce(
   client: Client,
   writes: BoundWrite[],
 ): Promise<void> {
   const prepared = preparedOn.get(client) ?? new Set();
   preparedOn.set(client, prepared);
+  const names = writes.map(({ name }) => name);
   await new Promise<void>((resolve, reject) => {
     client.query(
       new ImplicitTransaction(writes, prepared, (error) =>
@@ -54,5 +56,5 @@ export async function commitAtOnce(
       ),
     );
   });
-  for (const { name } of writes) prepared.add(name);
+  for (const name of names) prepared.add(name);
 }

@@ -151,7 +151,7 @@ function end(lifecycle: Lifecycle, ending: Ending): LifecycleChange {
   if (isFinal(lifecycle)) throw wrongState(lifecycle, "ended");
   const error = ending.state === "completed" ? null : ending.error;
   return {
-    facts: { ...AT_REST, lifecycle: ending.state, error },
+    facts: { lifecycle: ending.state, error, ...AT_REST },
     advancesFence: error !== null,
   };
 }

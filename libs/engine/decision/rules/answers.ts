@@ -38,14 +38,13 @@ export function answerGate(
     return isFirstPlan ? { ...next, rejected: gate.subject } : next;
   }
   const { outcome, workflow, planRef, clarifications } = gate.subject;
-  return {
-    ...next,
+  return Object.assign({}, next, {
     rejected: undefined,
     outcome: outcome ?? state.outcome,
     workflow: workflow ?? state.workflow,
     plan: planRef ?? state.plan,
     clarifications: clarifications ?? state.clarifications,
-  };
+  });
 }
 
 function requireFitting({ kind, subject }: OpenGate, answer: GateAnswer): void {

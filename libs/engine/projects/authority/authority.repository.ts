@@ -133,7 +133,7 @@ export class AuthorityRepository {
   }
 
   assumeMayRun(tx: Transaction, pair: Membership): void {
-    tx.write(assumeStanding, { ...pair, roles: RUNNING_ROLES });
+    tx.write(assumeStanding, { roles: RUNNING_ROLES, ...pair });
   }
 
   async lockChanges(tx: Transaction): Promise<void> {

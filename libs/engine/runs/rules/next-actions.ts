@@ -57,8 +57,8 @@ export function nextActionsOf(
     ...ALWAYS_CONSIDERED.map((action) => ({ action })),
   ].filter(isNew);
   return [
-    ...advice.map((one) => ({ ...one, advised: true })),
-    ...others.map((one) => ({ ...one, advised: false })),
+    ...advice.map((one) => ({ advised: true, ...one })),
+    ...others.map((one) => ({ advised: false, ...one })),
   ].filter(
     (one) => isPossible(one, status, situation) && isPermitted(one, situation),
   );

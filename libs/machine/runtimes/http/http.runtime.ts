@@ -70,7 +70,7 @@ function bodyOf(attempt: Attempt): string {
       ? { ...question, prompt: buildPrompt(attempt) }
       : {
           callback: attempt.callback,
-          ifStuck: wayOut(attempt, 'add "question": "…" to your result'),
+          ifStuck: wayOut(attempt, 'add "question": "..." to your result'),
           answers: attempt.answers,
         }),
   });
