@@ -10,7 +10,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts
 FROM ${BASE}
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends \
-    bubblewrap ca-certificates git git-lfs openssh-client procps socat tini \
+    bubblewrap ca-certificates git git-lfs openssh-client procps ripgrep socat tini \
   && rm -rf /var/lib/apt/lists/*
 WORKDIR /opt/heddle
 COPY --from=build /opt/heddle/package.json ./

@@ -13,7 +13,7 @@ import { Pacer } from "./pacer.js";
 
 const CLAIMS_PER_STATEMENT = 128;
 const ROUNDS_PER_POLL = 8;
-const STARTS_PER_PASS = 32;
+const STARTS_PER_PASS = 12;
 /** A place that comes free starts a poll too, and those can follow each other closely. */
 const RECONCILE_MS = 100;
 
