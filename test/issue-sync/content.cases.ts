@@ -88,6 +88,30 @@ describe("a task and its issue", () => {
     await expectIdle();
   });
 
+  test("an issue that changes at every read holds no other up, and catches up later", async () => {
+    const [busy, calm] = [await linkedTask({ title: "A" }), await linkedTask()];
+    await project.edit(busy.id, { title: "Busy" });
+    await project.edit(calm.id, { title: "Calm" });
+    let edits = 0;
+    github.intercept(
+      /^GET .*\/issues\/1$/,
+      async (_, pass) => {
+        await github.api("PATCH", "/issues/1", { body: `Edit ${++edits}` });
+        return pass();
+      },
+      Infinity,
+    );
+    await project.cycle();
+    expect(await titles()).toEqual(["A", "Calm"]);
+    github.reset();
+    await project.cycle();
+    expect(await github.issues()).toMatchObject([
+      { title: "Busy", body: `Edit ${edits}` },
+      { title: "Calm" },
+    ]);
+    await expectIdle();
+  });
+
   test("another line ending, a null body, and text that GitHub cannot hold are no change", async () => {
     await project.add("Lines", { export: true, description: "a\nb\n" });
     await project.add("Empty");

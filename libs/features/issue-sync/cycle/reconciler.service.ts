@@ -19,6 +19,9 @@ import { SyncRecordRepository } from "../state/sync-record.repository.js";
 import { Blockers } from "./blockers.service.js";
 import type { SyncContext } from "./sync-context.js";
 
+/** An issue that changes at every read stays queued for the next cycle, and holds no other up. */
+const MOST_READS = 5;
+
 /** Brings a linked task and its issue into step. */
 @Injectable()
 export class Reconciler {
@@ -35,7 +38,7 @@ export class Reconciler {
   ): Promise<void> {
     let last: { issue: RemoteIssue; merge: Merge } | undefined;
     // No tracker takes a conditional write, so nothing but a read comes just before one.
-    for (;;) {
+    for (let reads = 0; reads < MOST_READS; reads++) {
       const issue = await context.tracker.get(link.number);
       if (typeof issue === "string") {
         const state = issue === "pull" ? "deleted" : issue;
