@@ -8,11 +8,9 @@ import type { Client } from "../support/server.js";
 
 const AXE = createRequire(import.meta.url).resolve("axe-core/axe.min.js");
 
-export const chromiumPath: string | undefined = findChromium();
-
 export function launch(): Promise<Browser> {
   return chromium.launch({
-    executablePath: chromiumPath,
+    executablePath: findChromium(),
     args: ["--disable-gpu"],
   });
 }

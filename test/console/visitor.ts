@@ -6,7 +6,7 @@ import {
   startTestServer,
   type TestServer,
 } from "../support/server.js";
-import { chromiumPath, launch, linkFor, watchFaults } from "./browser.js";
+import { launch, linkFor, watchFaults } from "./browser.js";
 
 /** Settings with an agent that needs no repository, and finishes at once. */
 export const ECHO_SETTINGS = {
@@ -87,7 +87,7 @@ interface Stage {
 
 /** Tests that share a server and a browser, and fail on any fault of a page. */
 export function describeConsole(name: string, tests: (stage: Stage) => void) {
-  (chromiumPath ? describe : describe.skip)(name, () => {
+  describe(name, () => {
     let browser: Browser;
     let server: TestServer;
     const visits: { page: Page; faults: string[] }[] = [];

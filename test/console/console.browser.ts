@@ -17,7 +17,6 @@ import {
 } from "../support/run.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import {
-  chromiumPath,
   launch,
   linkFor,
   seriousFindings,
@@ -72,7 +71,7 @@ async function startOnQuietPort(
   });
 }
 
-(chromiumPath ? describe : describe.skip)("the console, in Chromium", () => {
+describe("the console, in Chromium", () => {
   beforeAll(async () => {
     storage = { database: await createTestDatabase(), home: tempFolder() };
     gitHub = await startLightGitHub();
