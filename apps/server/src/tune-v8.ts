@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 
-/** V8's defaults suit a page or a script. docs/performance.md has the measurements that check these. */
+/** V8's defaults suit a page or a script. `npm run bench -- engine growth` checks these. */
 const FLAGS = [
   // The heap would grow to four times what is live on a large machine, which agents need more.
   "--heap-growing-percent=90",

@@ -38,6 +38,7 @@ export function answerGate(
     return isFirstPlan ? { ...next, rejected: gate.subject } : next;
   }
   const { outcome, workflow, planRef, clarifications } = gate.subject;
+  // Not a spread, whose copy would get a hidden class of its own with each key that is added.
   return Object.assign({}, next, {
     rejected: undefined,
     outcome: outcome ?? state.outcome,
