@@ -1,3 +1,4 @@
+import { LightSignal } from "./light-signal.js";
 import type { ClaimedMessage, Delivery, Load } from "./message.js";
 
 /** How long work may go on after it has been asked to stop. */
@@ -17,6 +18,8 @@ export class HeldMessage implements Delivery<unknown, unknown> {
   detached = false;
   /** Its work cannot start again by itself, so an instance that is cut off does not end it. */
   unrepeatable = false;
+  readonly lightSignal = new LightSignal();
+  /** It makes its signal only when that is first asked for. */
   private readonly controller = new AbortController();
   private grace?: NodeJS.Timeout;
 
@@ -42,16 +45,21 @@ export class HeldMessage implements Delivery<unknown, unknown> {
 
   /** Has the handler stop now, and keep its work. */
   halt(): void {
-    this.controller.abort("drain");
+    this.abort("drain");
   }
 
   revoke(): void {
     if (this.settled) return;
     this.settled = true;
-    this.controller.abort("revoke");
+    this.abort("revoke");
   }
 
   dispose(): void {
     clearTimeout(this.grace);
+  }
+
+  private abort(reason: "drain" | "revoke"): void {
+    this.lightSignal.abort(reason);
+    this.controller.abort(reason);
   }
 }

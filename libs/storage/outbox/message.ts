@@ -51,6 +51,8 @@ export interface Delivery<
   readonly local?: Local;
   /** Aborts with `"drain"` (stop, and keep the work) or `"revoke"` (the claim is gone). */
   readonly signal: AbortSignal;
+  /** The same as a `LightSignal`. */
+  readonly lightSignal: AbortSignal;
 }
 
 /** A handler that returns without settling its message has it settled by the relay. */

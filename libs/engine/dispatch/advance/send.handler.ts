@@ -15,6 +15,7 @@ import { WorkReports } from "./work-reports.service.js";
 import { Batcher } from "./batcher.service.js";
 import { EffectWriter } from "./effect-writer.service.js";
 import type { Execution } from "./execution.js";
+import { isOneRequest } from "./load.rule.js";
 
 type SendDelivery = Delivery<{ runId: string; nodeId: string }, SendOrder>;
 
@@ -73,7 +74,7 @@ export class SendHandler {
     let outcome = await this.perform(order, delivery);
     if (outcome.status === "accepted" && this.relay.hasPassingUrl)
       outcome = await awaitCallback(order, delivery.signal);
-    if (delivery.signal.reason === "revoke") return;
+    if (delivery.lightSignal.reason === "revoke") return;
     const flaky = "evidence" in outcome && outcome.evidence.tests?.flaky;
     if (flaky) await this.flakes.record(order, flaky);
     await this.batcher.submit(runId, (execution) => {
@@ -130,7 +131,7 @@ export class SendHandler {
       void this.reports
         .awaitsSetup(run.id, delivery, isWaiting)
         .catch(() => {});
-    const { signal } = delivery;
+    const signal = isOneRequest(order) ? delivery.lightSignal : delivery.signal;
     const work = {
       log,
       claim: delivery,
