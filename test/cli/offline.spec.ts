@@ -112,6 +112,13 @@ agents: { far: { runtime: http, url: "https://agent.invalid/?key=hunter2" } }`,
   });
 });
 
+test("init says so where it does not know the project", async () => {
+  const { directory: cwd } = createRepository({ "build.zig": "" });
+  const { code, stdout } = await new TestCli().run(["init"], { cwd });
+  expect(code).toBe(0);
+  expect(stdout).toContain("does not know this kind of project");
+});
+
 test("init writes how the repository installs and tests, and never overwrites the file", async () => {
   const cli = new TestCli();
   const { directory: cwd } = createRepository({

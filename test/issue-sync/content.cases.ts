@@ -88,7 +88,7 @@ describe("a task and its issue", () => {
     await expectIdle();
   });
 
-  test("an issue that changes at every read holds no other up, and catches up later", async () => {
+  test("an issue that changes at every read lets its cycle go on, and catches up later", async () => {
     const [busy, calm] = [await linkedTask({ title: "A" }), await linkedTask()];
     await project.edit(busy.id, { title: "Busy" });
     await project.edit(calm.id, { title: "Calm" });

@@ -19,7 +19,7 @@ import { SyncRecordRepository } from "../state/sync-record.repository.js";
 import { Blockers } from "./blockers.service.js";
 import type { SyncContext } from "./sync-context.js";
 
-/** An issue that changes at every read stays queued for the next cycle, and holds no other up. */
+/** An issue that changes at every read stays queued for the next cycle. */
 const MOST_READS = 5;
 
 /** Brings a linked task and its issue into step. */
